@@ -1,0 +1,16 @@
+/* GLSL source to the tree IR: preprocessor, parser, type checks and built-in functions. */
+#ifndef FRONTEND_GLSL_GLSL_H
+#define FRONTEND_GLSL_GLSL_H
+
+#include "api/nv50cc.h"
+#include "util/compilation.h"
+
+struct ir_context;
+struct ir_shader;
+
+/* Compiles one of the request's shaders; the request supplies the strings for #include.
+ * Diagnostics go to the compilation's log. A refusal unwinds, so the result is a valid shader. */
+struct ir_shader *glsl_compile(struct ir_context *context, const struct nv50cc_request *request,
+                               const struct nv50cc_shader *shader);
+
+#endif
