@@ -343,6 +343,104 @@ struct nv50cc_reply {
     uint32_t geometry_max_vertices;
 };
 
+/* ---- Calls ----
+ *
+ * No call prints, exits or raises a signal. A lost connection is made again, and its requests are
+ * sent again. */
+
+#define NV50CC_EXPORT __attribute__((visibility("default")))
+
+/* Whether the service answered. A shader that it refused is NV50CC_OK, with `compiled` false. */
+enum nv50cc_status {
+    NV50CC_OK,
+    NV50CC_ERROR_REQUEST,     /* the request is too large, or not allowed */
+    NV50CC_ERROR_UNREACHABLE, /* no daemon, or one that is not trusted */
+    NV50CC_ERROR_DEADLINE,    /* the compile goes on, so that asking again will hit */
+    NV50CC_ERROR_SERVICE,     /* the compile crashed or ran out of time, or the daemon is full */
+    NV50CC_ERROR_PROTOCOL,    /* the answer is malformed or out of bounds */
+    NV50CC_ERROR_MEMORY,
+};
+
+/* Where a reply came from. */
+enum nv50cc_tier {
+    NV50CC_TIER_COMPILER, /* a miss */
+    NV50CC_TIER_MEMORY,
+    NV50CC_TIER_PACK,
+    NV50CC_TIER_DISK,
+    NV50CC_TIER_REDIS,
+};
+
+enum { NV50CC_DEFAULT_DEADLINE_MS = 30000 };
+
+/* How to serve one request. None of this is in the cache key. */
+struct nv50cc_call {
+    uint32_t deadline_ms; /* 0 for NV50CC_DEFAULT_DEADLINE_MS */
+    bool background;      /* warming: live requests go first */
+    bool no_cache;        /* reuse nothing from any earlier request, and store nothing */
+    bool explain;         /* have the result's `message` say why this was a hit or a miss */
+    void *context;        /* comes back in the result */
+};
+
+struct nv50cc_result {
+    uint32_t status;     /* enum nv50cc_status */
+    uint32_t tier;       /* enum nv50cc_tier */
+    const char *message; /* the cause of an error, or the explanation; never NULL */
+    void *context;
+    struct nv50cc_reply reply; /* with NV50CC_OK */
+};
+
+/* Any number of threads may share a client, and it stays usable on both sides of a fork. */
+struct nv50cc_client;
+
+/* `address` is a socket's path, "fd:N" or "tls://HOST:PORT". NULL means $NV50CC_SERVER or, if that
+ * is unset, the user's daemon and then the system's. Connects on first use, and gives NULL only
+ * when out of memory. */
+NV50CC_EXPORT struct nv50cc_client *nv50cc_open(const char *address);
+
+/* Close its queues first. Results outlive their client. */
+NV50CC_EXPORT void nv50cc_close(struct nv50cc_client *client);
+
+/* Blocks until the reply or the deadline. `call` may be NULL. Never gives NULL. */
+NV50CC_EXPORT const struct nv50cc_result *nv50cc_compile(struct nv50cc_client *client,
+                                                         const struct nv50cc_request *request,
+                                                         const struct nv50cc_call *call);
+
+NV50CC_EXPORT void nv50cc_result_free(const struct nv50cc_result *result);
+
+/* A queue pipelines requests over a connection of its own, and none of its calls blocks unless it
+ * says so. One thread at a time may use it. */
+struct nv50cc_queue;
+
+/* NULL when out of memory. Closing cancels what is outstanding. */
+NV50CC_EXPORT struct nv50cc_queue *nv50cc_queue_open(struct nv50cc_client *client);
+NV50CC_EXPORT void nv50cc_queue_close(struct nv50cc_queue *queue);
+
+/* Copies the request and gives its ticket, or 0 when out of memory. Each ticket that is not
+ * cancelled yields one result, in no fixed order. */
+NV50CC_EXPORT uint64_t nv50cc_queue_submit(struct nv50cc_queue *queue,
+                                           const struct nv50cc_request *request,
+                                           const struct nv50cc_call *call);
+NV50CC_EXPORT void nv50cc_queue_cancel(struct nv50cc_queue *queue, uint64_t ticket);
+
+/* Gives a result if one is ready, else NULL. */
+NV50CC_EXPORT const struct nv50cc_result *nv50cc_queue_take(struct nv50cc_queue *queue);
+
+/* Blocks until a result is ready. NULL when nothing is outstanding. */
+NV50CC_EXPORT const struct nv50cc_result *nv50cc_queue_wait(struct nv50cc_queue *queue);
+
+/* What to hand to poll() before the next nv50cc_queue_take. Ask each time: all three change. */
+struct nv50cc_poll {
+    int fd; /* -1 while there is no connection */
+    short events;
+    int timeout_ms; /* -1 for none */
+};
+
+NV50CC_EXPORT struct nv50cc_poll nv50cc_queue_poll(const struct nv50cc_queue *queue);
+
+/* Applies a binary's relocations to a copy of its code that will be uploaded at `address`. */
+NV50CC_EXPORT void nv50cc_relocate(const struct nv50cc_binary *binary, uint32_t address,
+                                   uint32_t *code);
+
 #ifdef __cplusplus
 }
 #endif
