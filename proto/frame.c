@@ -29,20 +29,23 @@ frame_parse(const uint8_t *bytes, size_t available, size_t body_limit, struct fr
         return FRAME_MALFORMED;
 
     bool too_large = frame->body_size > body_limit;
-    frame->size += frame->envelope_size + (too_large ? 0 : frame->body_size);
+    size_t head_size = FRAME_HEADER_BYTES + frame->envelope_size;
+    frame->size = head_size + (too_large ? 0 : frame->body_size);
+    if (available >= head_size) {
+        frame->envelope = bytes + FRAME_HEADER_BYTES;
+        frame->body = bytes + head_size;
+    }
     if (available < frame->size)
         return FRAME_INCOMPLETE;
-
-    frame->envelope = bytes + FRAME_HEADER_BYTES;
-    frame->body = frame->envelope + frame->envelope_size;
     return too_large ? FRAME_TOO_LARGE : FRAME_COMPLETE;
 }
 
 size_t
 frame_write_head(uint8_t head[FRAME_HEAD_LIMIT], const ProtobufCMessage *envelope, size_t body_size)
 {
-    assert(protobuf_c_message_get_packed_size(envelope) <= FRAME_ENVELOPE_LIMIT);
-    size_t envelope_size = protobuf_c_message_pack(envelope, head + FRAME_HEADER_BYTES);
+    assert(!envelope || protobuf_c_message_get_packed_size(envelope) <= FRAME_ENVELOPE_LIMIT);
+    size_t envelope_size =
+        envelope ? protobuf_c_message_pack(envelope, head + FRAME_HEADER_BYTES) : 0;
     struct header header = {{magic[0], magic[1]}, htole16(envelope_size), htole32(body_size)};
     memcpy(head, &header, sizeof header);
     return FRAME_HEADER_BYTES + envelope_size;

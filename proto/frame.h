@@ -20,7 +20,7 @@ enum {
 };
 
 struct frame {
-    const uint8_t *envelope;
+    const uint8_t *envelope; /* NULL, like `body`, until the envelope has arrived */
     size_t envelope_size;
     const uint8_t *body;
     size_t body_size;
@@ -38,8 +38,8 @@ enum frame_state {
 enum frame_state frame_parse(const uint8_t *bytes, size_t available, size_t body_limit,
                              struct frame *frame);
 
-/* Writes the header and the envelope, which must fit its limit, and gives their size. The body
- * goes out after them, as a second iovec. */
+/* Writes the header and the envelope (if any; it must fit its limit), and gives their size. The
+ * body goes out after them, as a second iovec. */
 size_t frame_write_head(uint8_t head[FRAME_HEAD_LIMIT], const ProtobufCMessage *envelope,
                         size_t body_size);
 
