@@ -107,6 +107,8 @@ struct nv50cc_request {
     size_t shader_count;
     const struct nv50cc_include *includes;
     size_t include_count;
+    const char *const *include_paths; /* glCompileShaderIncludeARB's search list */
+    size_t include_path_count;
     const struct nv50cc_binding *attribute_bindings;
     size_t attribute_binding_count;
     const struct nv50cc_binding *output_bindings;
@@ -186,9 +188,6 @@ struct nv50cc_patch {
     uint32_t shift;
 };
 
-/* The constant buffer that holds a binary's `constants`, from offset 0. */
-enum { NV50CC_CONSTANT_POOL_BUFFER = 14 };
-
 /* The driver's own buffer, laid out as Mesa's. */
 enum {
     NV50CC_DRIVER_BUFFER = 15,
@@ -255,8 +254,9 @@ struct nv50cc_binary {
     size_t relocation_count;
     const struct nv50cc_patch *patches;
     size_t patch_count;
-    const uint32_t *constants; /* to upload to NV50CC_CONSTANT_POOL_BUFFER */
+    const uint32_t *constants; /* to upload to `constant_buffer`, from offset 0 */
     size_t constant_count;
+    uint32_t constant_buffer;     /* one that no uniform block of this stage uses */
     const uint32_t *source_lines; /* one for each instruction, when asked for; 0 if unknown */
     size_t source_line_count;
 };
