@@ -49,6 +49,9 @@ void ir_merge_variable(struct ir_variable *kept, struct ir_variable *duplicate);
 /* Keeps `components`, which must last. */
 struct ir_expr *ir_constant(struct ir_builder *builder, const struct ir_type *type,
                             const uint32_t *components);
+/* A constant whose components the caller fills in at once. */
+struct ir_expr *ir_blank_constant(struct ir_builder *builder, const struct ir_type *type,
+                                  uint32_t **components);
 /* Every component has these bits. With 0, any type but an unsized array will do. */
 struct ir_expr *ir_uniform_constant(struct ir_builder *builder, const struct ir_type *type,
                                     uint32_t bits);
@@ -105,6 +108,10 @@ struct ir_expr *ir_convert(struct ir_builder *builder, struct ir_expr *value, en
 
 struct ir_expr *ir_texture(struct ir_builder *builder, enum ir_op op, const struct ir_type *type,
                            struct ir_expr *const operands[IR_TEXTURE_OPERAND_COUNT]);
+
+/* The operation of `expr`, which is no constant or variable, on other operands. */
+struct ir_expr *ir_rebuild(struct ir_builder *builder, const struct ir_expr *expr,
+                           struct ir_expr *const *operands);
 
 /* The value as it is now, whatever is assigned later: a constant, or else a new temporary. */
 struct ir_expr *ir_snapshot(struct ir_builder *builder, struct ir_expr *value);

@@ -151,6 +151,13 @@ struct ir_variable {
     struct ir_qualifiers qualifiers;
 };
 
+/* A local or a parameter. */
+static inline bool
+ir_is_function_scoped(const struct ir_variable *variable)
+{
+    return variable->mode != IR_MODE_GLOBAL && variable->mode < IR_MODE_UNIFORM;
+}
+
 /* ---- Statements ---- */
 
 enum ir_statement_kind {
@@ -184,7 +191,6 @@ struct ir_statement {
         struct ir_expr *value;
         struct ir_expr *condition; /* a scalar bool */
     };
-    /* Only the fields of its own kind are allocated. */
     union {
         /* A variable under fields and indices; never a swizzle, nor an index into a vector. */
         struct ir_expr *target;
@@ -211,6 +217,17 @@ struct ir_statement {
         };
     };
 };
+
+/* Block 0 or 1 of an if or a loop; NULL for any other statement. */
+static inline struct ir_block *
+ir_inner_block(struct ir_statement *statement, unsigned which)
+{
+    if (statement->kind == IR_IF)
+        return which ? &statement->else_block : &statement->then_block;
+    if (statement->kind == IR_LOOP)
+        return which ? &statement->step : &statement->body;
+    return NULL;
+}
 
 #define for_each_statement(statement, block)                                                       \
     for (struct ir_statement * (statement) = (block)->first; (statement);                          \
