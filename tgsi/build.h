@@ -24,10 +24,15 @@ tgsi_new_immediate(struct arena *arena, struct tgsi_program *program, struct tgs
 }
 
 static inline struct tgsi_operand
+tgsi_new_bits(struct arena *arena, struct tgsi_program *program, uint32_t bits)
+{
+    return tgsi_new_immediate(arena, program, (struct tgsi_immediate){{bits, bits, bits, bits}});
+}
+
+static inline struct tgsi_operand
 tgsi_new_float(struct arena *arena, struct tgsi_program *program, float value)
 {
-    uint32_t bits = float_to_bits(value);
-    return tgsi_new_immediate(arena, program, (struct tgsi_immediate){{bits, bits, bits, bits}});
+    return tgsi_new_bits(arena, program, float_to_bits(value));
 }
 
 /* The swizzle that gives one channel in every position. */
@@ -46,6 +51,14 @@ tgsi_swizzled(struct tgsi_operand operand, uint8_t swizzle)
     for (unsigned position = 0; position < 4; position++)
         operand.swizzle |= tgsi_swizzle_at(inner, tgsi_swizzle_at(swizzle, position))
                            << 2 * position;
+    return operand;
+}
+
+/* What the operand has in one position, in all of them. */
+static inline struct tgsi_operand
+tgsi_lane(struct tgsi_operand operand, unsigned position)
+{
+    operand.swizzle = tgsi_broadcast(tgsi_swizzle_at(operand.swizzle, position));
     return operand;
 }
 
@@ -75,5 +88,25 @@ tgsi_append(struct arena *arena, struct tgsi_program *program, enum tgsi_opcode 
     };
     return instruction;
 }
+
+/* Appends computations that share a source line and precision. */
+struct tgsi_builder {
+    struct arena *arena;
+    struct tgsi_program *program;
+    uint32_t line;
+    bool precise;
+};
+
+/* `sources` has as many as the opcode takes. Without a destination, `write_mask` is 0. */
+struct tgsi_instruction *tgsi_build(struct tgsi_builder *builder, enum tgsi_opcode opcode,
+                                    struct tgsi_operand destination, unsigned write_mask,
+                                    const struct tgsi_operand *sources);
+
+/* Computes into a new temporary, and gives that. */
+struct tgsi_operand tgsi_compute(struct tgsi_builder *builder, enum tgsi_opcode opcode,
+                                 unsigned write_mask, const struct tgsi_operand *sources);
+
+#define TGSI_SOURCES(...) ((const struct tgsi_operand[]){__VA_ARGS__})
+#define TGSI_NO_OPERAND ((struct tgsi_operand){0})
 
 #endif

@@ -18,6 +18,7 @@
 enum {
     TGSI_MOST_SOURCES = 4,
     TGSI_MOST_ADDRESSES = 8,
+    TGSI_MOST_INSTRUCTIONS = 1 << 20, /* after inlining and unrolling, before any is removed */
     TGSI_DEEPEST_NESTING = 4 * LIMIT_NESTING, /* inlining adds up the depths of functions */
 };
 
@@ -119,8 +120,9 @@ struct tgsi_operand {
     uint8_t indirect;
     uint8_t dimension;              /* a constant's buffer, or a geometry input's vertex */
     uint8_t dimension_indirect : 6; /* geometry inputs only */
-    /* 1 + a position in the program's `arrays`, or 0. Set on every operand within a TEMP array, and
-     * on each indirect IN and OUT. The back end ignores it on CONST. */
+    /* 1 + a position in the program's `arrays`, or 0. Set on each indirect TEMP, IN and OUT;
+     * tgsi_optimise sets it on every other TEMP within an array that is indexed somewhere. The back
+     * end ignores it on CONST. */
     uint16_t array : 12;
     uint16_t ones : 4;
 };
@@ -161,6 +163,27 @@ tgsi_has_texel_offset(const struct tgsi_instruction *instruction)
     return instruction->source_count > tgsi_opcodes[instruction->opcode].source_count;
 }
 
+/* The sources, and then at `source_count` the destination. */
+static inline struct tgsi_operand *
+tgsi_operand_at(struct tgsi_instruction *instruction, unsigned position)
+{
+    return position < instruction->source_count ? &instruction->sources[position]
+                                                : &instruction->destination;
+}
+
+/* A scope is an arm of an IF, or the body of a loop. */
+static inline bool
+tgsi_opens_scope(enum tgsi_opcode opcode)
+{
+    return opcode == TGSI_IF || opcode == TGSI_UIF || opcode == TGSI_ELSE || opcode == TGSI_BGNLOOP;
+}
+
+static inline bool
+tgsi_closes_scope(enum tgsi_opcode opcode)
+{
+    return opcode == TGSI_ELSE || opcode == TGSI_ENDIF || opcode == TGSI_ENDLOOP;
+}
+
 /* The positions of a source, before its swizzle, that are read for the instruction's write mask. */
 unsigned tgsi_positions_read(const struct tgsi_instruction *instruction, unsigned source);
 
@@ -191,6 +214,13 @@ struct tgsi_declaration {
     uint8_t interpolation; /* enum tgsi_interpolation */
     uint8_t location;      /* enum tgsi_location */
     bool invariant;
+};
+
+/* A vector, as util/vector.h has them. */
+struct tgsi_declarations {
+    struct tgsi_declaration *items;
+    uint32_t count;
+    uint32_t capacity;
 };
 
 /* Registers that are indexed together. TEMP arrays do not overlap. An index may be out of range. */
@@ -242,9 +272,9 @@ enum tgsi_property {
 struct tgsi_program {
     enum nv50cc_stage stage;
     uint32_t properties[TGSI_PROPERTY_COUNT];
-    VECTOR(struct tgsi_declaration) inputs; /* these three are indexed by register */
-    VECTOR(struct tgsi_declaration) outputs;
-    VECTOR(struct tgsi_declaration) system_values;
+    struct tgsi_declarations inputs; /* these three are indexed by register */
+    struct tgsi_declarations outputs;
+    struct tgsi_declarations system_values;
     VECTOR(struct tgsi_array) arrays;
     VECTOR(struct tgsi_immediate) immediates; /* may repeat, or be unused */
     VECTOR(struct tgsi_instruction) instructions;
@@ -254,12 +284,26 @@ struct tgsi_program {
     struct tgsi_sampler_view sampler_views[LIMIT_TEXTURES];
 };
 
+/* `file` is IN, OUT or SV. */
+static inline struct tgsi_declarations *
+tgsi_declarations_of(struct tgsi_program *program, enum tgsi_file file)
+{
+    return file == TGSI_FILE_INPUT    ? &program->inputs
+           : file == TGSI_FILE_OUTPUT ? &program->outputs
+                                      : &program->system_values;
+}
+
 /* The vertices in a geometry shader's input primitive. */
 unsigned tgsi_primitive_vertex_count(enum tgsi_primitive primitive);
 
 /* Reads one shader in Mesa's text form, and unwinds if it is malformed. Subroutines are inlined,
  * and SWITCH and the opcodes of ARB programs (LIT, DST, EXP, LOG and so on) are expanded. */
 struct tgsi_program *tgsi_read(struct compilation *compilation, struct nv50cc_bytes source);
+
+/* The same for a text of one or more shaders. Each goes to its stage's place, which must be NULL.
+ */
+void tgsi_read_stages(struct compilation *compilation, struct nv50cc_bytes source,
+                      struct tgsi_program *stages[NV50CC_STAGE_COUNT]);
 
 /* Text that reads back as the same program, bit for bit. */
 void tgsi_print(struct text *text, const struct tgsi_program *program);
