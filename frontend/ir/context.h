@@ -7,6 +7,10 @@
 struct ir_context {
     struct compilation *compilation;
     struct arena *arena;
+    /* May be NULL. The IR reader looks in all its sources for what one of them has lost. */
+    const struct nv50cc_request *request;
+    struct ir_recovered *recovered; /* the reader's own */
+
     /* Ids are dense and count from 0, so side arrays of these sizes map them to anything. */
     uint32_t name_count;
     uint32_t variable_count;

@@ -244,6 +244,9 @@ struct ir_function {
     /* Itself once it has a body. For a prototype NULL, until the linker finds the body in another
      * shader. */
     struct ir_function *definition;
+    /* Mesa prints an empty function and a prototype alike. Unless another shader defines it, the
+     * linker makes it its own definition. */
+    bool may_be_empty;
     VECTOR(struct ir_function *) callees; /* kept by ir_call; may repeat */
     uint32_t id;
     struct location where;
