@@ -36,6 +36,7 @@ struct sim_code {
     uint32_t address; /* of the first word, in bytes */
     unsigned register_count;
     unsigned local_bytes;
+    unsigned stack_entries; /* what the driver gave; 0 for SIM_STACK_ENTRIES */
 };
 
 /* A reply's binary as it is sent, for address 0. */
