@@ -32,4 +32,11 @@ const char *input_file_from_text(struct arena *arena, const char *path, const ch
 /* The first section of that name, or NULL. */
 const struct section *input_file_section(const struct input_file *file, const char *name);
 
+/* A file's bytes as they are, terminated. Gives what input_file_read does. */
+const char *read_bytes(struct arena *arena, const char *path, size_t limit,
+                       struct nv50cc_bytes *bytes);
+
+/* In either case. */
+bool has_extension(const char *path, const char *extension);
+
 #endif

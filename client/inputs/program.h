@@ -1,8 +1,9 @@
 /* Turns input files into one request:
  *
  *     struct program program = program_start(arena, &flags.request);
- *     error = input_file_read(arena, path, &file) ?: program_add_file(&program, &file,
- * flags.stage); result = nv50cc_compile(client, &program.request, &flags.call); */
+ *     input_file_read(arena, path, &file) ?: program_add_file(&program, &file, flags.stage);
+ *     nv50cc_compile(client, &program.request, &flags.call);
+ */
 #ifndef CLIENT_INPUTS_PROGRAM_H
 #define CLIENT_INPUTS_PROGRAM_H
 
@@ -25,6 +26,7 @@ struct program {
     VECTOR(struct nv50cc_shader) shaders;
     VECTOR(struct origin) origins; /* one for each shader */
     VECTOR(struct nv50cc_include) includes;
+    VECTOR(const char *) include_paths;
 };
 
 /* `base` gives every field but the shaders and includes. */
@@ -41,6 +43,9 @@ const char *program_add_file(struct program *program, const struct input_file *f
 
 /* The stage that a file's name tells ("a.frag", "a.vs", "a.vert.ir"), or NV50CC_NONE. */
 int stage_of_path(const char *path);
+
+/* The stage of "fragment", "frag" or "fs" and the like, or NV50CC_NONE. */
+int stage_of_name(const char *name);
 
 /* "vertex", "geometry", "fragment", "tessellation control" and so on. */
 const char *stage_name(enum nv50cc_stage stage);

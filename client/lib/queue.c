@@ -1,0 +1,373 @@
+/* A job is waiting, sent or done. When the connection is lost, the sent ones wait again: requests
+ * are pure, so it does no harm if another daemon answers, or if two compile the same one. */
+#include "api/limits.h"
+#include "client/lib/client.h"
+#include "client/lib/connection.h"
+
+#include <limits.h>
+#include <poll.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+enum {
+    RESTART_PATIENCE_MS = 3000, /* for a daemon that was there and has gone */
+    FIRST_ATTEMPTS = 4,         /* for one never reached, whose host may have several addresses */
+    LONGEST_PAUSE_SHIFT = 7,    /* pauses between attempts double, up to 128 ms */
+};
+
+TAILQ_HEAD(job_list, job);
+
+struct nv50cc_queue {
+    struct nv50cc_client *client;
+    struct connection connection;
+    pid_t owner; /* the process that opened the connection */
+    struct job_list waiting;
+    struct job_list sent;
+    struct job_list done;
+    uint64_t last_ticket;
+    int64_t earliest_deadline_ms; /* no job's is earlier */
+
+    /* Since the last answer. */
+    unsigned failures;
+    int64_t first_failure_ms;
+    int64_t retry_ms;
+};
+
+static bool
+is_outstanding(const struct nv50cc_queue *queue)
+{
+    return !TAILQ_EMPTY(&queue->waiting) || !TAILQ_EMPTY(&queue->sent);
+}
+
+static struct job *
+find_job(const struct job_list *list, uint64_t ticket)
+{
+    struct job *job = TAILQ_FIRST(list);
+    while (job && job->envelope.id != ticket)
+        job = TAILQ_NEXT(job, link);
+    return job;
+}
+
+static void
+finish(struct nv50cc_queue *queue, struct job_list *list, struct job *job, struct result *result)
+{
+    TAILQ_REMOVE(list, job, link);
+    TAILQ_INSERT_TAIL(&queue->done, job, link);
+    job->result = result;
+}
+
+static void
+disconnect(struct nv50cc_queue *queue)
+{
+    connection_close(&queue->connection);
+    TAILQ_CONCAT(&queue->sent, &queue->waiting, link);
+    TAILQ_CONCAT(&queue->waiting, &queue->sent, link);
+}
+
+static void
+fail_all(struct nv50cc_queue *queue, enum nv50cc_status status, const char *message)
+{
+    disconnect(queue);
+    for (struct job *job; (job = TAILQ_FIRST(&queue->waiting));)
+        finish(queue, &queue->waiting, job, result_of_error(status, message));
+    queue->failures = 0;
+}
+
+/* Plans the next attempt, or gives up. */
+static void
+handle_failure(struct nv50cc_queue *queue)
+{
+    int64_t now = now_ms();
+    disconnect(queue);
+    if (!queue->failures++)
+        queue->first_failure_ms = now;
+    queue->retry_ms = now + (1 << MIN(queue->failures - 1, LONGEST_PAUSE_SHIFT)) - 1;
+
+    bool hopeful = queue->client->reached ? now - queue->first_failure_ms < RESTART_PATIENCE_MS
+                                          : queue->failures < FIRST_ATTEMPTS;
+    if (!hopeful || queue->connection.failure.lasting) {
+        queue->client->reached = false;
+        fail_all(queue, NV50CC_ERROR_UNREACHABLE, queue->connection.failure.cause);
+    }
+}
+
+/* A child must not share its parent's connection, or each would read the other's replies. */
+static void
+notice_fork(struct nv50cc_queue *queue)
+{
+    if (queue->connection.fd >= 0 && queue->owner != getpid())
+        disconnect(queue);
+}
+
+bool
+queue_connect(struct nv50cc_queue *queue)
+{
+    if (queue->connection.fd >= 0)
+        return true;
+    queue->owner = getpid();
+    if (connection_open(&queue->connection, queue->client->address, queue->failures))
+        return true;
+    connection_close(&queue->connection);
+    return false;
+}
+
+static bool
+send_frame(struct nv50cc_queue *queue, const Nv50cc__RequestEnvelope *envelope,
+           struct nv50cc_bytes body)
+{
+    uint8_t head[FRAME_HEAD_LIMIT];
+    size_t size = frame_write_head(head, &envelope->base, body.size);
+    return connection_send(&queue->connection, (struct nv50cc_bytes){(char *)head, size}, body);
+}
+
+/* Jobs go only to an empty buffer, so that none is copied before the daemon is ready for it. */
+static bool
+send_waiting(struct nv50cc_queue *queue)
+{
+    struct connection *connection = &queue->connection;
+    if (connection->fd < 0 &&
+        (TAILQ_EMPTY(&queue->waiting) || (queue->failures && now_ms() < queue->retry_ms)))
+        return true;
+    if (!queue_connect(queue) || !connection_flush(connection))
+        return false;
+    if (!connection_is_established(connection))
+        return true;
+
+    queue->client->reached = true;
+    for (struct job *job;
+         !buffer_size(&connection->output) && (job = TAILQ_FIRST(&queue->waiting));) {
+        TAILQ_REMOVE(&queue->waiting, job, link);
+        TAILQ_INSERT_TAIL(&queue->sent, job, link);
+        job->envelope.has_deadline_ms = true;
+        int64_t left_ms = job->deadline_ms - now_ms();
+        job->envelope.deadline_ms = MAX(left_ms, 1);
+        if (!send_frame(queue, &job->envelope, job->body))
+            return false;
+    }
+    return true;
+}
+
+static bool
+read_answers(struct nv50cc_queue *queue)
+{
+    struct buffer *input = &queue->connection.input;
+    while (buffer_size(input)) {
+        struct frame frame;
+        enum frame_state state = frame_parse(input->memory + input->start, buffer_size(input),
+                                             FRAME_REPLY_LIMIT, &frame);
+        if (state == FRAME_INCOMPLETE)
+            break;
+
+        struct envelope_storage storage;
+        const Nv50cc__ReplyEnvelope *envelope =
+            state == FRAME_COMPLETE ? frame_reply_envelope(&frame, &storage) : NULL;
+        if (envelope && envelope->outcome == NV50CC__REPLY_ENVELOPE__OUTCOME__UNAVAILABLE)
+            return fail_for_now(&queue->connection.failure, "%s",
+                                envelope->message ?: "the daemon is unavailable");
+        if (!envelope || !envelope->id) {
+            fail_all(queue, NV50CC_ERROR_PROTOCOL,
+                     envelope && envelope->message ? envelope->message
+                                                   : "the peer does not speak nv50cc's protocol");
+            break;
+        }
+
+        /* There is none if it was cancelled, or missed its deadline. */
+        struct job *job = find_job(&queue->sent, envelope->id);
+        if (job) {
+            struct nv50cc_bytes body = {(const char *)frame.body, frame.body_size};
+            bool compile = job->envelope.operation == NV50CC__REQUEST_ENVELOPE__OPERATION__COMPILE;
+            finish(queue, &queue->sent, job, result_of_answer(envelope, body, compile));
+        }
+        queue->failures = 0;
+        buffer_consume(input, frame.size);
+    }
+    return true;
+}
+
+static void
+expire_list(struct nv50cc_queue *queue, struct job_list *list, int64_t now)
+{
+    for (struct job *job = TAILQ_FIRST(list), *next; job; job = next) {
+        next = TAILQ_NEXT(job, link);
+        if (job->deadline_ms < now)
+            finish(queue, list, job,
+                   result_of_error(NV50CC_ERROR_DEADLINE, "the daemon did not answer in time"));
+        else
+            queue->earliest_deadline_ms = MIN(queue->earliest_deadline_ms, job->deadline_ms);
+    }
+}
+
+static void
+expire_jobs(struct nv50cc_queue *queue)
+{
+    int64_t now = now_ms();
+    if (queue->earliest_deadline_ms >= now)
+        return;
+    queue->earliest_deadline_ms = INT64_MAX;
+    expire_list(queue, &queue->sent, now);
+    expire_list(queue, &queue->waiting, now);
+}
+
+/* Does all that can be done without blocking. */
+static void
+advance(struct nv50cc_queue *queue)
+{
+    if (queue->connection.fd >= 0) {
+        bool open = connection_receive(&queue->connection);
+        if (!read_answers(queue) || !open)
+            handle_failure(queue);
+    }
+    if (!send_waiting(queue))
+        handle_failure(queue);
+    expire_jobs(queue);
+}
+
+struct nv50cc_queue *
+nv50cc_queue_open(struct nv50cc_client *client)
+{
+    struct nv50cc_queue *queue = calloc(1, sizeof *queue);
+    if (!queue)
+        return NULL;
+    queue->client = client;
+    queue->connection.fd = -1;
+    TAILQ_INIT(&queue->waiting);
+    TAILQ_INIT(&queue->sent);
+    TAILQ_INIT(&queue->done);
+    return queue;
+}
+
+void
+nv50cc_queue_close(struct nv50cc_queue *queue)
+{
+    if (!queue)
+        return;
+    disconnect(queue);
+    TAILQ_CONCAT(&queue->done, &queue->waiting, link);
+    for (struct job *job = TAILQ_FIRST(&queue->done), *next; job; job = next) {
+        next = TAILQ_NEXT(job, link);
+        free(job->result);
+        free(job);
+    }
+    free(queue);
+}
+
+uint64_t
+queue_submit_job(struct nv50cc_queue *queue, struct job *job)
+{
+    if (!job)
+        return 0;
+    notice_fork(queue);
+    if (!is_outstanding(queue)) {
+        queue->earliest_deadline_ms = INT64_MAX;
+        queue->failures = 0;
+    }
+    queue->earliest_deadline_ms = MIN(queue->earliest_deadline_ms, job->deadline_ms);
+    job->envelope.id = ++queue->last_ticket;
+    TAILQ_INSERT_TAIL(&queue->waiting, job, link);
+
+    if (job->too_large) {
+        char message[80];
+        snprintf(message, sizeof message, "the request is over the limit of %d MiB",
+                 LIMIT_REQUEST_BYTES >> 20);
+        finish(queue, &queue->waiting, job, result_of_error(NV50CC_ERROR_REQUEST, message));
+        return job->envelope.id;
+    }
+
+    /* Warming replays recordings, and must not add to them. */
+    if (queue->client->recording && !job->envelope.has_operation && !job->envelope.has_priority)
+        job_record(job, queue->client->recording);
+    if (!send_waiting(queue))
+        handle_failure(queue);
+    return job->envelope.id;
+}
+
+uint64_t
+nv50cc_queue_submit(struct nv50cc_queue *queue, const struct nv50cc_request *request,
+                    const struct nv50cc_call *call)
+{
+    return queue_submit_job(queue, job_of_request(request, call));
+}
+
+static bool
+drop_job(struct job_list *list, uint64_t ticket)
+{
+    struct job *job = find_job(list, ticket);
+    if (!job)
+        return false;
+    TAILQ_REMOVE(list, job, link);
+    free(job->result);
+    free(job);
+    return true;
+}
+
+void
+nv50cc_queue_cancel(struct nv50cc_queue *queue, uint64_t ticket)
+{
+    notice_fork(queue);
+    if (drop_job(&queue->waiting, ticket) || drop_job(&queue->done, ticket) ||
+        !drop_job(&queue->sent, ticket))
+        return;
+
+    Nv50cc__RequestEnvelope envelope = NV50CC__REQUEST_ENVELOPE__INIT;
+    envelope.version = PROTOCOL_VERSION;
+    envelope.id = ticket;
+    envelope.has_operation = true;
+    envelope.operation = NV50CC__REQUEST_ENVELOPE__OPERATION__CANCEL;
+    if (!send_frame(queue, &envelope, (struct nv50cc_bytes){0}))
+        handle_failure(queue);
+}
+
+static const struct nv50cc_result *
+take_done(struct nv50cc_queue *queue)
+{
+    struct job *job = TAILQ_FIRST(&queue->done);
+    if (!job)
+        return NULL;
+    TAILQ_REMOVE(&queue->done, job, link);
+    struct result *result = job->result;
+    if (result)
+        result->public.context = job->context;
+    free(job);
+    return result ? &result->public : &result_out_of_memory.public;
+}
+
+const struct nv50cc_result *
+nv50cc_queue_take(struct nv50cc_queue *queue)
+{
+    if (TAILQ_EMPTY(&queue->done)) {
+        notice_fork(queue);
+        advance(queue);
+    }
+    return take_done(queue);
+}
+
+struct nv50cc_poll
+nv50cc_queue_poll(const struct nv50cc_queue *queue)
+{
+    const struct connection *connection = &queue->connection;
+    struct nv50cc_poll wanted = {connection->fd,
+                                 POLLIN | (buffer_size(&connection->output) ? POLLOUT : 0), -1};
+    if (!TAILQ_EMPTY(&queue->done)) {
+        wanted.timeout_ms = 0;
+    } else if (is_outstanding(queue)) {
+        int64_t wake_ms = queue->earliest_deadline_ms + 1;
+        if (connection->fd < 0)
+            wake_ms = MIN(wake_ms, queue->retry_ms);
+        int64_t left = wake_ms - now_ms();
+        wanted.timeout_ms = MIN(MAX(left, 0), INT_MAX);
+    }
+    return wanted;
+}
+
+const struct nv50cc_result *
+nv50cc_queue_wait(struct nv50cc_queue *queue)
+{
+    notice_fork(queue);
+    while (TAILQ_EMPTY(&queue->done) && is_outstanding(queue)) {
+        struct nv50cc_poll wanted = nv50cc_queue_poll(queue);
+        poll(&(struct pollfd){wanted.fd, wanted.events}, 1, wanted.timeout_ms);
+        advance(queue);
+    }
+    return take_done(queue);
+}
