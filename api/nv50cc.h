@@ -257,7 +257,7 @@ struct nv50cc_binary {
     const uint32_t *constants; /* to upload to `constant_buffer`, from offset 0 */
     size_t constant_count;
     uint32_t constant_buffer;     /* one that no uniform block of this stage uses */
-    const uint32_t *source_lines; /* one for each instruction, when asked for; 0 if unknown */
+    const uint32_t *source_lines; /* one for each instruction; 0 if unknown */
     size_t source_line_count;
 };
 
@@ -276,6 +276,9 @@ struct nv50cc_uniform {
     /* Outside a block, the byte offset in each stage's constant buffer 0; for a sampler, its first
      * texture slot. NV50CC_NONE in a stage that does not read it. */
     int32_t stage_offsets[NV50CC_STAGE_COUNT];
+    /* The leading elements that each stage holds: write no more. 1 if not an array; 0 in a stage
+     * that does not read it. */
+    uint32_t stage_lengths[NV50CC_STAGE_COUNT];
     uint32_t array_stride;
     uint32_t matrix_stride;
     bool row_major;
@@ -297,6 +300,7 @@ struct nv50cc_port {
     uint32_t type;
     uint32_t array_size;
     int32_t location;       /* NV50CC_NONE for a built-in */
+    uint32_t component;     /* of that location, where it starts */
     uint32_t index;         /* of dual-source blending */
     int32_t register_index; /* of its first column or element; NV50CC_NONE if the code has none */
 };
@@ -316,7 +320,8 @@ struct nv50cc_shader_status {
 
 /* GL state that the driver must keep in constant buffer 0 comes as `state_references`, under its
  * GLSL name, such as "gl_LightSource[0].position". One name is not GLSL's:
- * "gl_WindowTransform", a vec2 (a, b) that turns the hardware's y into GL's, as a * y + b. */
+ * "gl_WindowTransform", a vec4 (a, b, c, d) that turns the hardware's y into GL's: a * y + b from
+ * the lower left, c * y + d from the upper left. */
 struct nv50cc_reply {
     bool compiled;
     const char *log; /* the link log, and whatever belongs to no one shader */

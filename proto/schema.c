@@ -6,7 +6,7 @@
 /* These describe members of the struct that RECORD names. */
 #define MEMBER(member, kind, ...)                                                                  \
     {                                                                                              \
-#member, kind, offsetof(RECORD, member), __VA_ARGS__                                       \
+        .name = #member, kind, offsetof(RECORD, member), __VA_ARGS__                               \
     }
 #define NUMBER(member)                                                                             \
     MEMBER(member, FIELD_NUMBER, sizeof((RECORD *)0)->member / (sizeof(uint32_t)))
@@ -119,8 +119,9 @@ static const struct schema shader_status_schema =
 #define RECORD struct nv50cc_uniform
 static const struct schema uniform_schema =
     SCHEMA(uniforms, ROW_COUNT, STRING(name), NUMBER(type), NUMBER(array_size), NUMBER(location),
-           NUMBER(block), NUMBER(offset), NUMBER(stage_offsets), NUMBER(array_stride),
-           NUMBER(matrix_stride), BOOL(row_major), BOOL(hidden), WORDS(initial_value));
+           NUMBER(block), NUMBER(offset), NUMBER(stage_offsets), NUMBER(stage_lengths),
+           NUMBER(array_stride), NUMBER(matrix_stride), BOOL(row_major), BOOL(hidden),
+           WORDS(initial_value));
 #undef RECORD
 
 #define RECORD struct nv50cc_block
@@ -131,7 +132,7 @@ static const struct schema block_schema =
 #define RECORD struct nv50cc_port
 static const struct schema port_schema =
     SCHEMA(ports, ROW_COUNT, STRING(name), NUMBER(type), NUMBER(array_size), NUMBER(location),
-           NUMBER(index), NUMBER(register_index));
+           NUMBER(component), NUMBER(index), NUMBER(register_index));
 #undef RECORD
 
 #define RECORD struct nv50cc_feedback_varying

@@ -155,9 +155,9 @@ input_file_from_text(struct arena *arena, const char *path, const char *bytes, s
 const struct section *
 input_file_section(const struct input_file *file, const char *name)
 {
-    for_each_item (section, &file->sections)
-        if (!strcmp(section->name, name))
-            return section;
+    for (size_t i = 0; i < file->sections.count; i++)
+        if (!strcmp(file->sections.items[i].name, name))
+            return &file->sections.items[i];
     return NULL;
 }
 

@@ -220,7 +220,8 @@ add_shader_test(struct program *program, const struct input_file *file)
         program->request.profile = required_profile(&wanted, input_file_section(file, "test"));
 
     size_t shaders_before = program->shaders.count;
-    for_each_item (section, &file->sections) {
+    for (size_t i = 0; i < file->sections.count; i++) {
+        const struct section *section = &file->sections.items[i];
         const char *error = NULL;
         if (!strcmp(section->name, "shader include"))
             add_include(program, section);

@@ -119,7 +119,8 @@ uniforms_fit(const struct nv50cc_uniform *uniforms, size_t count, size_t block_c
             uniform->initial_word_count > 16 * (uint64_t)MAX(uniform->array_size, 1))
             return false;
         for (size_t stage = 0; stage < NV50CC_STAGE_COUNT; stage++)
-            if (!is_none_or_below(uniform->stage_offsets[stage], LIMIT_CONSTANT_BUFFER_BYTES))
+            if (!is_none_or_below(uniform->stage_offsets[stage], LIMIT_CONSTANT_BUFFER_BYTES) ||
+                uniform->stage_lengths[stage] > MAX(uniform->array_size, 1))
                 return false;
     }
     return true;
@@ -143,7 +144,7 @@ ports_fit(const struct nv50cc_port *ports, size_t count, size_t locations)
 {
     for (size_t i = 0; i < count; i++)
         if (!is_none_or_below(ports[i].location, locations) || ports[i].index > 1 ||
-            !is_none_or_below(ports[i].register_index, SLOT_LIMIT))
+            ports[i].component > 3 || !is_none_or_below(ports[i].register_index, SLOT_LIMIT))
             return false;
     return true;
 }

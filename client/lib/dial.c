@@ -1,5 +1,6 @@
 #include "client/lib/dial.h"
 
+#include "proto/descriptor.h"
 #include "proto/frame.h"
 
 #include <errno.h>
@@ -72,19 +73,8 @@ send_adoption(int socket, int fd, const char *app)
     envelope.app = (char *)app;
 
     uint8_t head[FRAME_HEAD_LIMIT];
-    struct iovec frame = {head, frame_write_head(head, &envelope.base, 0)};
-    _Alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof fd)] = {0};
-    struct msghdr message = {.msg_iov = &frame,
-                             .msg_iovlen = 1,
-                             .msg_control = control,
-                             .msg_controllen = sizeof control};
-
-    struct cmsghdr *rights = (struct cmsghdr *)control;
-    rights->cmsg_len = CMSG_LEN(sizeof fd);
-    rights->cmsg_level = SOL_SOCKET;
-    rights->cmsg_type = SCM_RIGHTS;
-    memcpy(CMSG_DATA(rights), &fd, sizeof fd);
-    return sendmsg(socket, &message, MSG_NOSIGNAL | MSG_DONTWAIT) == (ssize_t)frame.iov_len;
+    ssize_t size = frame_write_head(head, &envelope.base, 0);
+    return descriptor_send(socket, head, size, fd) == size;
 }
 
 /* Many processes share the descriptor, so it carries only one end of a new socket pair. Its far
@@ -107,7 +97,9 @@ dial_descriptor(const char *number, int *fd, struct failure *failure)
         recv(door, acknowledgements, sizeof acknowledgements, MSG_DONTWAIT);
         *fd = pair[0];
     } else {
-        (errno == EAGAIN ? fail_for_now : fail_for_good)(failure, "cannot use fd:%ld: %m", door);
+        bool full = errno == EAGAIN;
+        fail_for_now(failure, "cannot use fd:%ld: %m", door);
+        failure->lasting = !full;
         close(pair[0]);
     }
     close(pair[1]);

@@ -3,6 +3,7 @@
 #include "api/limits.h"
 #include "client/lib/block.h"
 #include "proto/body.h"
+#include "proto/recording.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -95,16 +96,14 @@ job_of_operation(Nv50cc__RequestEnvelope__Operation operation, const char *app,
 void
 job_record(const struct job *job, const char *path)
 {
-    Nv50cc__RequestEnvelope envelope = NV50CC__REQUEST_ENVELOPE__INIT;
-    envelope.version = PROTOCOL_VERSION;
-    uint8_t head[FRAME_HEAD_LIMIT];
-    struct iovec parts[] = {{head, frame_write_head(head, &envelope.base, job->body.size)},
-                            {(void *)job->body.data, job->body.size}};
+    uint8_t head[RECORDING_HEAD_BYTES];
+    recording_write_head(head, job->body.size);
+    struct iovec parts[] = {{head, sizeof head}, {(void *)job->body.data, job->body.size}};
 
     int fd = open(path, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC | O_NONBLOCK, 0600);
     if (fd < 0)
         return;
-    /* A pipe could raise SIGPIPE. On a full disk, half a frame would hide all that follow it. */
+    /* A pipe could raise SIGPIPE. On a full disk, half a request would hide all that follow it. */
     struct stat before;
     if (fstat(fd, &before) == 0 && S_ISREG(before.st_mode)) {
         ssize_t written = writev(fd, parts, ARRAY_LENGTH(parts));

@@ -23,7 +23,7 @@ struct job *job_of_request(const struct nv50cc_request *request, const struct nv
 struct job *job_of_operation(Nv50cc__RequestEnvelope__Operation operation, const char *app,
                              struct nv50cc_bytes body, const struct nv50cc_call *call);
 
-/* Appends the job's frame to a recording, in one write, so that processes may share the file. */
+/* Appends the request to a recording, in one write, so that processes may share the file. */
 void job_record(const struct job *job, const char *path);
 
 /* Milliseconds on the clock of the deadlines. */
