@@ -13,6 +13,8 @@
 extern "C" {
 #endif
 
+#define NV50CC_VERSION "0.1.0"
+
 /* ---- Requests ---- */
 
 enum nv50cc_chip { NV50CC_CHIP_GT215, NV50CC_CHIP_G80, NV50CC_CHIP_G84, NV50CC_CHIP_GT200 };

@@ -182,7 +182,7 @@ parse_flag(int key, char *argument, struct argp_state *state)
     case FLAG_ALPHA_TEST:
         flags->request.variant.alpha_test = true;
         break;
-    case ARGP_KEY_END:
+    case ARGP_KEY_SUCCESS:
         finish_request(state, flags);
         break;
     default:

@@ -1,0 +1,82 @@
+#include "client/cli/load.h"
+
+#include "client/cli/print.h"
+#include "client/inputs/recordings.h"
+
+#include <errno.h>
+#include <fts.h>
+#include <unistd.h>
+
+struct load_error
+load_program(struct arena *arena, const struct request_flags *flags, struct operands paths,
+             struct program *program)
+{
+    *program = program_start(arena, &flags->request);
+    for (size_t i = 0; i < paths.count; i++) {
+        const char *path = paths.items[i];
+        struct input_file file;
+        const char *error = input_file_read(arena, path, &file);
+        if (error)
+            return (struct load_error){error, access(path, R_OK) ? EXIT_USAGE : EXIT_REFUSED};
+        error = program_add_file(program, &file, flags->stage);
+        if (error)
+            return (struct load_error){error, file.is_shader_test ? EXIT_REFUSED : EXIT_USAGE};
+    }
+    return (struct load_error){0};
+}
+
+/* Hidden files include editors' and archivers' leftovers, such as "._a.frag". */
+static bool
+is_shader_file(const FTSENT *entry, bool with_recordings)
+{
+    const char *name = entry->fts_name;
+    if (*name == '.')
+        return false;
+    if (has_extension(name, "shader_test") || has_extension(name, "ir") ||
+        has_extension(name, "tgsi"))
+        return true;
+    const char *dot = strrchr(name, '.');
+    if (has_extension(name, "glsl") ? stage_of_path(name) != NV50CC_NONE
+                                    : dot && stage_of_name(dot + 1) != NV50CC_NONE)
+        return true;
+
+    struct recording recording;
+    if (!with_recordings || !recording_open(&recording, entry->fts_path))
+        return false;
+    recording_close(&recording);
+    return true;
+}
+
+static int
+compare_entries(const FTSENT **a, const FTSENT **b)
+{
+    return strcmp((*a)->fts_name, (*b)->fts_name);
+}
+
+struct operands
+find_shader_files(struct arena *arena, struct operands paths, bool with_recordings, bool *complete)
+{
+    VECTOR(char *) found = {0};
+    for (size_t i = 0; i < paths.count; i++) {
+        char *roots[] = {paths.items[i], NULL};
+        FTS *walk = fts_open(roots, FTS_LOGICAL | FTS_NOCHDIR, compare_entries);
+        if (!walk)
+            VECTOR_PUSH(arena, &found, roots[0]);
+
+        for (const FTSENT *entry; walk && (entry = fts_read(walk));) {
+            bool named = entry->fts_level == FTS_ROOTLEVEL;
+            int kind = entry->fts_info;
+            if (kind == FTS_DNR || kind == FTS_ERR || (kind == FTS_NS && !named)) {
+                complain("%s: %s", entry->fts_path, strerror(entry->fts_errno));
+                *complete = false;
+            } else if (named ? kind != FTS_D && kind != FTS_DP
+                             : kind == FTS_F && is_shader_file(entry, with_recordings)) {
+                VECTOR_PUSH(arena, &found,
+                            arena_copy_string(arena, entry->fts_path, entry->fts_pathlen));
+            }
+        }
+        if (walk)
+            fts_close(walk);
+    }
+    return (struct operands){found.items, found.count};
+}

@@ -1,0 +1,22 @@
+/* From the paths on a command line to programs. */
+#ifndef CLIENT_CLI_LOAD_H
+#define CLIENT_CLI_LOAD_H
+
+#include "client/cli/commands.h"
+#include "client/inputs/program.h"
+
+struct load_error {
+    const char *message; /* NULL on success; it names the file */
+    int status;          /* to exit with */
+};
+
+/* Reads the files as one program. */
+struct load_error load_program(struct arena *arena, const struct request_flags *flags,
+                               struct operands paths, struct program *program);
+
+/* Replaces each folder by the shader files under it, in the order of their names. Links are
+ * followed. What cannot be read is complained of, and clears `complete`. */
+struct operands find_shader_files(struct arena *arena, struct operands paths, bool with_recordings,
+                                  bool *complete);
+
+#endif
