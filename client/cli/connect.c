@@ -160,7 +160,9 @@ static int
 run_command(struct arena *arena, struct broker *broker, char **command)
 {
     int door[2], status;
-    pid_t child = socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, door) == 0 ? fork() : -1;
+    pid_t child = socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC | SOCK_NONBLOCK, 0, door) == 0
+                      ? fork()
+                      : -1;
     if (child == 0) {
         close(door[1]);
         become_broker(broker, door[0]);

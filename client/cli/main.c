@@ -1,5 +1,6 @@
 #include "client/cli/commands.h"
 #include "client/cli/print.h"
+#include "util/text.h"
 
 #include <errno.h>
 #include <stdlib.h>

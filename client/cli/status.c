@@ -4,6 +4,7 @@
 #include "client/cli/operations.h"
 #include "client/cli/print.h"
 #include "client/inputs/service.h"
+#include "util/text.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -59,7 +59,7 @@ static bool
 start_private_daemon(struct service *service, struct service_options options)
 {
     int pair[2];
-    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, pair) != 0) {
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0, pair) != 0) {
         error(0, errno, "cannot make a socket pair");
         return false;
     }

@@ -15,7 +15,7 @@ struct dialled {
  * connection may still be under way on return. */
 bool dial(const char *address, unsigned attempt, struct dialled *dialled, struct failure *failure);
 
-/* Sends an ADOPT frame with `fd` attached, without waiting for room. `app` may be NULL. */
+/* Sends an ADOPT frame with `fd` attached. `app` may be NULL. */
 bool send_adoption(int socket, int fd, const char *app);
 
 #endif
