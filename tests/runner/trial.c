@@ -1,0 +1,84 @@
+#include "tests/runner/trial.h"
+
+#include <ctype.h>
+#include <stdio.h>
+
+static PRINTF_LIKE(3, 0) void set_verdict(struct trial *trial, enum outcome outcome,
+                                          const char *format, va_list arguments)
+{
+    struct verdict *verdict = &trial->verdict;
+    if (verdict->outcome == OUTCOME_FAIL)
+        return;
+
+    verdict->outcome = outcome;
+    char *reason = verdict->reason;
+    int used = trial->line ? snprintf(reason, sizeof verdict->reason, "line %u: ", trial->line) : 0;
+    vsnprintf(reason + used, sizeof verdict->reason - used, format, arguments);
+
+    /* The reason is the last column of one line, and may quote the test's own text. */
+    reason[strcspn(reason, "\n")] = '\0';
+    for (; *reason; reason++)
+        if (!isprint((unsigned char)*reason))
+            *reason = ' ';
+}
+
+void
+trial_note(struct trial *trial, enum outcome outcome, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    set_verdict(trial, outcome, format, arguments);
+    va_end(arguments);
+}
+
+void
+trial_fail(struct trial *trial, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    set_verdict(trial, OUTCOME_FAIL, format, arguments);
+    va_end(arguments);
+    longjmp(trial->unwind, 1);
+}
+
+void
+trial_skip(struct trial *trial, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    set_verdict(trial, OUTCOME_SKIP, format, arguments);
+    va_end(arguments);
+    longjmp(trial->unwind, 1);
+}
+
+const struct nv50cc_reply *
+trial_compile(struct trial *trial, const struct nv50cc_request *request)
+{
+    VECTOR_RESERVE(trial->arena, &trial->results, 1); /* so that no result can be lost */
+    const struct nv50cc_result *result =
+        nv50cc_compile(trial->options->client, request, &trial->options->call);
+    VECTOR_PUSH(trial->arena, &trial->results, result);
+
+    trial->verdict.service_failed = result->status == NV50CC_ERROR_UNREACHABLE;
+    if (result->status != NV50CC_OK)
+        trial_fail(trial, "no reply: %s", result->message);
+    return &result->reply;
+}
+
+void
+require_compiled_shaders(struct trial *trial, const struct nv50cc_reply *reply)
+{
+    for (size_t i = 0; i < reply->shader_count; i++) {
+        const char *log = *reply->shaders[i].log ? reply->shaders[i].log : reply->log;
+        if (!reply->shaders[i].compiled)
+            trial_fail(trial, "shader %zu does not compile: %s", i + 1, first_error(log));
+    }
+}
+
+const char *
+first_error(const char *log)
+{
+    const char *error = strstr(log, "error");
+    const char *newline = error ? memrchr(log, '\n', error - log) : NULL;
+    return newline ? newline + 1 : log;
+}
