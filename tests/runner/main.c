@@ -105,7 +105,7 @@ run_files(const struct arguments *arguments, struct arena arena)
     int status = EXIT_SUCCESS;
     for (int i = 0; i < arguments->path_count; i++) {
         const char *path = arguments->paths[i];
-        struct verdict verdict = run_file(&arguments->run, path, NULL, arena);
+        struct verdict verdict = run_file(&arguments->run, path, arena);
         printf("%s\t%s\t%s\n", outcome_names[verdict.outcome], path, verdict.reason);
         fflush(stdout);
         if (verdict.service_failed)

@@ -3,11 +3,9 @@
 #include "tests/runner/script/tests.h"
 
 static void
-run_trial(struct trial *trial, const char *path, const char *text)
+run_trial(struct trial *trial, const char *path)
 {
-    const char *error =
-        text ? input_file_from_text(trial->arena, path, text, strlen(text), &trial->file)
-             : input_file_read(trial->arena, path, &trial->file);
+    const char *error = input_file_read(trial->arena, path, &trial->file);
     if (error)
         trial_fail(trial, "%s", error);
 
@@ -19,12 +17,12 @@ run_trial(struct trial *trial, const char *path, const char *text)
 
 /* A function of its own, so that nothing that the trial changes is local to the setjmp. */
 static void
-run_until_verdict(struct trial *trial, const char *path, const char *text)
+run_until_verdict(struct trial *trial, const char *path)
 {
     trial->arena->exhausted = &trial->unwind;
     switch (setjmp(trial->unwind)) {
     case 0:
-        run_trial(trial, path, text);
+        run_trial(trial, path);
         break;
     case ARENA_EXHAUSTED:
         trial_note(trial, OUTCOME_FAIL, "the test needs more memory than nv50run allows");
@@ -35,11 +33,10 @@ run_until_verdict(struct trial *trial, const char *path, const char *text)
 }
 
 struct verdict
-run_file(const struct run_options *options, const char *path, const char *text,
-         struct arena scratch)
+run_file(const struct run_options *options, const char *path, struct arena scratch)
 {
     struct trial trial = {.arena = &scratch, .options = options};
-    run_until_verdict(&trial, path, text);
+    run_until_verdict(&trial, path);
     for_each_item (result, &trial.results)
         nv50cc_result_free(*result);
     return trial.verdict;

@@ -3,8 +3,7 @@
 
 #include "tests/runner/trial.h"
 
-/* Runs a .shader_test or a compiler test. With `text`, the path only names it. */
-struct verdict run_file(const struct run_options *options, const char *path, const char *text,
-                        struct arena scratch);
+/* Runs a .shader_test or a compiler test. */
+struct verdict run_file(const struct run_options *options, const char *path, struct arena scratch);
 
 #endif

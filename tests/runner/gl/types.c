@@ -2,7 +2,7 @@
 
 #define SAMPLER(number, name, target, shadow)                                                      \
     {                                                                                              \
-        number, name, "", BASE_SAMPLER, 1, 1, target, shadow                                       \
+        name, "", number, BASE_SAMPLER, 1, 1, shadow, target                                       \
     }
 
 #define SAMPLERS(of_floats, of_ints, of_uints, name, target)                                       \
@@ -11,31 +11,31 @@
         SAMPLER(of_uints, "GL_UNSIGNED_INT_SAMPLER_" name, target, false)
 
 static const struct gl_type types[] = {
-    {0x1406, "GL_FLOAT", "float", BASE_FLOAT, 1, 1},
-    {0x8b50, "GL_FLOAT_VEC2", "vec2", BASE_FLOAT, 1, 2},
-    {0x8b51, "GL_FLOAT_VEC3", "vec3", BASE_FLOAT, 1, 3},
-    {0x8b52, "GL_FLOAT_VEC4", "vec4", BASE_FLOAT, 1, 4},
-    {0x1404, "GL_INT", "int", BASE_INT, 1, 1},
-    {0x8b53, "GL_INT_VEC2", "ivec2", BASE_INT, 1, 2},
-    {0x8b54, "GL_INT_VEC3", "ivec3", BASE_INT, 1, 3},
-    {0x8b55, "GL_INT_VEC4", "ivec4", BASE_INT, 1, 4},
-    {0x1405, "GL_UNSIGNED_INT", "uint", BASE_UINT, 1, 1},
-    {0x8dc6, "GL_UNSIGNED_INT_VEC2", "uvec2", BASE_UINT, 1, 2},
-    {0x8dc7, "GL_UNSIGNED_INT_VEC3", "uvec3", BASE_UINT, 1, 3},
-    {0x8dc8, "GL_UNSIGNED_INT_VEC4", "uvec4", BASE_UINT, 1, 4},
-    {0x8b56, "GL_BOOL", "bool", BASE_BOOL, 1, 1},
-    {0x8b57, "GL_BOOL_VEC2", "bvec2", BASE_BOOL, 1, 2},
-    {0x8b58, "GL_BOOL_VEC3", "bvec3", BASE_BOOL, 1, 3},
-    {0x8b59, "GL_BOOL_VEC4", "bvec4", BASE_BOOL, 1, 4},
-    {0x8b5a, "GL_FLOAT_MAT2", "mat2x2", BASE_FLOAT, 2, 2},
-    {0x8b5b, "GL_FLOAT_MAT3", "mat3x3", BASE_FLOAT, 3, 3},
-    {0x8b5c, "GL_FLOAT_MAT4", "mat4x4", BASE_FLOAT, 4, 4},
-    {0x8b65, "GL_FLOAT_MAT2x3", "mat2x3", BASE_FLOAT, 2, 3},
-    {0x8b66, "GL_FLOAT_MAT2x4", "mat2x4", BASE_FLOAT, 2, 4},
-    {0x8b67, "GL_FLOAT_MAT3x2", "mat3x2", BASE_FLOAT, 3, 2},
-    {0x8b68, "GL_FLOAT_MAT3x4", "mat3x4", BASE_FLOAT, 3, 4},
-    {0x8b69, "GL_FLOAT_MAT4x2", "mat4x2", BASE_FLOAT, 4, 2},
-    {0x8b6a, "GL_FLOAT_MAT4x3", "mat4x3", BASE_FLOAT, 4, 3},
+    {"GL_FLOAT", "float", 0x1406, BASE_FLOAT, 1, 1},
+    {"GL_FLOAT_VEC2", "vec2", 0x8b50, BASE_FLOAT, 1, 2},
+    {"GL_FLOAT_VEC3", "vec3", 0x8b51, BASE_FLOAT, 1, 3},
+    {"GL_FLOAT_VEC4", "vec4", 0x8b52, BASE_FLOAT, 1, 4},
+    {"GL_INT", "int", 0x1404, BASE_INT, 1, 1},
+    {"GL_INT_VEC2", "ivec2", 0x8b53, BASE_INT, 1, 2},
+    {"GL_INT_VEC3", "ivec3", 0x8b54, BASE_INT, 1, 3},
+    {"GL_INT_VEC4", "ivec4", 0x8b55, BASE_INT, 1, 4},
+    {"GL_UNSIGNED_INT", "uint", 0x1405, BASE_UINT, 1, 1},
+    {"GL_UNSIGNED_INT_VEC2", "uvec2", 0x8dc6, BASE_UINT, 1, 2},
+    {"GL_UNSIGNED_INT_VEC3", "uvec3", 0x8dc7, BASE_UINT, 1, 3},
+    {"GL_UNSIGNED_INT_VEC4", "uvec4", 0x8dc8, BASE_UINT, 1, 4},
+    {"GL_BOOL", "bool", 0x8b56, BASE_BOOL, 1, 1},
+    {"GL_BOOL_VEC2", "bvec2", 0x8b57, BASE_BOOL, 1, 2},
+    {"GL_BOOL_VEC3", "bvec3", 0x8b58, BASE_BOOL, 1, 3},
+    {"GL_BOOL_VEC4", "bvec4", 0x8b59, BASE_BOOL, 1, 4},
+    {"GL_FLOAT_MAT2", "mat2x2", 0x8b5a, BASE_FLOAT, 2, 2},
+    {"GL_FLOAT_MAT3", "mat3x3", 0x8b5b, BASE_FLOAT, 3, 3},
+    {"GL_FLOAT_MAT4", "mat4x4", 0x8b5c, BASE_FLOAT, 4, 4},
+    {"GL_FLOAT_MAT2x3", "mat2x3", 0x8b65, BASE_FLOAT, 2, 3},
+    {"GL_FLOAT_MAT2x4", "mat2x4", 0x8b66, BASE_FLOAT, 2, 4},
+    {"GL_FLOAT_MAT3x2", "mat3x2", 0x8b67, BASE_FLOAT, 3, 2},
+    {"GL_FLOAT_MAT3x4", "mat3x4", 0x8b68, BASE_FLOAT, 3, 4},
+    {"GL_FLOAT_MAT4x2", "mat4x2", 0x8b69, BASE_FLOAT, 4, 2},
+    {"GL_FLOAT_MAT4x3", "mat4x3", 0x8b6a, BASE_FLOAT, 4, 3},
     SAMPLERS(0x8b5d, 0x8dc9, 0x8dd1, "1D", TARGET_1D),
     SAMPLERS(0x8b5e, 0x8dca, 0x8dd2, "2D", TARGET_2D),
     SAMPLERS(0x8b5f, 0x8dcb, 0x8dd3, "3D", TARGET_3D),

@@ -23,13 +23,13 @@ enum texture_target {
 };
 
 struct gl_type {
-    uint32_t number;
     const char *enum_name; /* "GL_FLOAT_VEC4" */
     const char *glsl_name; /* "vec4" */
+    uint32_t number;
     enum base_type base;
     uint8_t columns, rows;
-    enum texture_target target;
     bool shadow;
+    enum texture_target target;
 };
 
 /* Each gives NULL for what is not a type. */
