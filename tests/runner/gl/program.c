@@ -13,8 +13,7 @@ program_type(const struct gl_program *program, uint32_t number)
 
 /* ---- Names ---- */
 
-/* The element of the variable that `name` picks, or NV50CC_NONE if it picks none. */
-static int64_t
+int64_t
 named_element(const char *name, const char *variable, uint32_t array_size)
 {
     size_t length = strlen(variable);

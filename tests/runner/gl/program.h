@@ -39,6 +39,9 @@ struct gl_program *program_new(struct trial *trial, const struct nv50cc_reply *r
 /* Fails on a number that is no type. */
 const struct gl_type *program_type(const struct gl_program *program, uint32_t number);
 
+/* The element of the variable that `name` picks, or NV50CC_NONE if it picks none. */
+int64_t named_element(const char *name, const char *variable, uint32_t array_size);
+
 /* `name` may end in an index. */
 struct uniform_element find_uniform(const struct gl_program *program, const char *name,
                                     bool hidden);
