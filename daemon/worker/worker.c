@@ -1,0 +1,159 @@
+#include "daemon/worker/worker.h"
+
+#include "api/limits.h"
+#include "daemon/support/clock.h"
+#include "daemon/worker/pipeline.h"
+#include "daemon/worker/sandbox.h"
+#include "proto/body.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <stdio.h>
+#include <sys/mman.h>
+#include <sys/uio.h>
+#include <unistd.h>
+
+/* A job that may have touched more than WARM_BYTES cannot be quicker than this. */
+#define LARGE_JOB_TIME MILLISECOND
+
+enum {
+    WARM_BYTES = 2 << 20, /* of each arena, kept between jobs */
+    TRIM_DELAY_MS = 500,
+};
+
+struct worker {
+    int channel;
+    struct arena input;
+    struct arena memory;
+    uint64_t trim_at; /* 0 if nothing large has run since the last trim */
+};
+
+static struct answer
+compile_body(struct arena *arena, struct nv50cc_bytes body)
+{
+    jmp_buf *exhausted = arena->exhausted;
+    struct nv50cc_request request;
+    struct nv50cc_reply reply;
+    if (!body_unpack_request(arena, body, &request))
+        return (struct answer){NV50CC__REPLY_ENVELOPE__OUTCOME__BAD_REQUEST,
+                               "the body is not a well-formed compile request"};
+    pipeline_compile(arena, &request, &reply);
+    arena->exhausted = exhausted;
+
+    struct nv50cc_bytes packed = body_pack_reply(arena, &reply);
+    if (packed.size > FRAME_REPLY_LIMIT)
+        return (struct answer){NV50CC__REPLY_ENVELOPE__OUTCOME__TOO_LARGE,
+                               "the reply is over the limit of 64 MiB"};
+    return (struct answer){.body = packed};
+}
+
+struct answer
+worker_answer(struct arena *arena, struct nv50cc_bytes body)
+{
+    jmp_buf exhausted;
+    arena_reset(arena);
+    arena->exhausted = &exhausted;
+    if (setjmp(exhausted))
+        return (struct answer){NV50CC__REPLY_ENVELOPE__OUTCOME__TOO_LARGE,
+                               "the request needs more than the memory limit of 512 MiB"};
+    return compile_body(arena, body);
+}
+
+static void
+send_answer(int channel, uint64_t id, struct answer answer)
+{
+    Nv50cc__ReplyEnvelope envelope = NV50CC__REPLY_ENVELOPE__INIT;
+    envelope.version = PROTOCOL_VERSION;
+    envelope.id = id;
+    envelope.has_outcome = true;
+    envelope.outcome = answer.outcome;
+    envelope.message = (char *)answer.message;
+
+    uint8_t head[FRAME_HEAD_LIMIT];
+    struct iovec parts[] = {
+        {head, frame_write_head(head, &envelope.base, answer.body.size)},
+        {(char *)answer.body.data, answer.body.size},
+    };
+    /* Only a stop signal can cut a write short. */
+    while (parts[0].iov_len + parts[1].iov_len > 0) {
+        ssize_t written = writev(channel, parts, ARRAY_LENGTH(parts));
+        if (written < 0)
+            _exit(0);
+        for (size_t i = 0; i < ARRAY_LENGTH(parts); i++) {
+            size_t done = MIN((size_t)written, parts[i].iov_len);
+            parts[i] = (struct iovec){(char *)parts[i].iov_base + done, parts[i].iov_len - done};
+            written -= done;
+        }
+    }
+}
+
+static void
+advise_cold_part(const struct arena *arena, int advice)
+{
+    madvise(arena->start + WARM_BYTES, arena->end - arena->start - WARM_BYTES, advice);
+}
+
+/* The pages of a large job are kept for a moment, since large jobs come in runs. Waiting in poll()
+ * also spares a wake-up: a sleeper in read() is roused whenever its last write is consumed. */
+static void
+await_request(struct worker *worker)
+{
+    struct pollfd channel = {.fd = worker->channel, .events = POLLIN};
+    do {
+        if (worker->trim_at && clock_now() >= worker->trim_at) {
+            advise_cold_part(&worker->input, MADV_DONTNEED);
+            advise_cold_part(&worker->memory, MADV_DONTNEED);
+            worker->trim_at = 0;
+        }
+    } while (poll(&channel, 1, worker->trim_at ? TRIM_DELAY_MS : -1) <= 0);
+}
+
+/* The daemon sends one request at a time, so nothing follows the frame. */
+static struct nv50cc_bytes
+read_request(struct worker *worker)
+{
+    uint8_t *bytes = (uint8_t *)worker->input.start;
+    size_t room = worker->input.end - worker->input.start;
+    size_t available = 0;
+    struct frame frame;
+    while (frame_parse(bytes, available, LIMIT_REQUEST_BYTES, &frame) != FRAME_COMPLETE) {
+        ssize_t count = read(worker->channel, bytes + available, room - available);
+        if (count <= 0)
+            _exit(0);
+        available += count;
+    }
+    return (struct nv50cc_bytes){(const char *)frame.body, frame.body_size};
+}
+
+static _Noreturn void
+give_up(int channel, const char *step)
+{
+    char message[256];
+    snprintf(message, sizeof message, "a worker cannot %s: %s", step, strerror(errno));
+    send_answer(channel, getpid(),
+                (struct answer){NV50CC__REPLY_ENVELOPE__OUTCOME__FAILED, message});
+    _exit(1);
+}
+
+void
+worker_main(int channel)
+{
+    struct worker worker = {.channel = channel};
+    if (!arena_create(&worker.input, FRAME_HEAD_LIMIT + LIMIT_REQUEST_BYTES) ||
+        !arena_create(&worker.memory, LIMIT_COMPILE_BYTES))
+        give_up(channel, "reserve its memory");
+    advise_cold_part(&worker.memory, MADV_HUGEPAGE); /* page faults dominate a large job */
+    if (!sandbox_enter(channel))
+        give_up(channel, "confine itself");
+    send_answer(channel, getpid(), (struct answer){0});
+
+    for (;;) {
+        await_request(&worker);
+        uint64_t start = clock_now();
+        struct answer answer = worker_answer(&worker.memory, read_request(&worker));
+        uint64_t end = clock_now();
+        send_answer(channel, 0, answer);
+        if (end - start > LARGE_JOB_TIME)
+            worker.trim_at = end + TRIM_DELAY_MS * MILLISECOND;
+    }
+}
