@@ -39,6 +39,7 @@ struct placement {
 /* A constant array that the shader indexes. The caller makes it a hidden uniform. */
 struct constant_table {
     uint32_t first_register; /* in CONST[0], after the caller's own */
+    uint32_t array;          /* as operands name it */
     const struct ir_type *type;
     const uint32_t *components; /* packed */
 };
