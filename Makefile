@@ -83,10 +83,6 @@ $(BUILD)/bin/nv50run: $(RUNNER) $(SIMULATOR) $(INPUTS) $(LIBRARY) $(ISA) $(PROTO
 	@mkdir -p $(@D)
 	$(link) $(CLIENT_LIBS) -lpng -lm
 
-$(BUILD)/lib/libnv50cc.so: $(LIBRARY) $(PROTO) $(COMMON)
-	@mkdir -p $(@D)
-	$(link) -shared $(CLIENT_LIBS)
-
 # Tests and tools take what they need from one archive of everything but the main functions.
 EVERYTHING := $(BUILD)/objects/everything.a
 $(EVERYTHING): $(call without_main,$(COMMON) $(PROTO) $(COMPILER) $(LIBRARY) $(INPUTS) $(CLI) \
