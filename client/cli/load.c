@@ -5,6 +5,7 @@
 
 #include <errno.h>
 #include <fts.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 struct load_error
@@ -79,4 +80,63 @@ find_shader_files(struct arena *arena, struct operands paths, bool with_recordin
             fts_close(walk);
     }
     return (struct operands){found.items, found.count};
+}
+
+/* Stage files with the same stem make one program. */
+struct shader_file {
+    char *path;
+    const char *stem; /* the whole path, for a file that is a program by itself */
+    int stage;
+};
+
+/* "sky.vert" and "sky.frag" give "sky."; "sky.vert.ir" gives "sky..ir". */
+static const char *
+stem_of(struct arena *arena, const char *path)
+{
+    const char *last = strrchr(path, '.');
+    if (stage_of_name(last + 1) != NV50CC_NONE)
+        return arena_copy_string(arena, path, last + 1 - path);
+    const char *dot = memrchr(path, '.', last - path);
+    return arena_printf(arena, "%.*s%s", (int)(dot + 1 - path), path, last);
+}
+
+static int
+compare_files(const void *left, const void *right)
+{
+    const struct shader_file *a = left, *b = right;
+    return strcmp(a->stem, b->stem) ?: a->stage - b->stage ?: strcmp(a->path, b->path);
+}
+
+/* TGSI has been linked already, and a driver sends it a stage at a time. */
+static struct shader_file *
+sort_files(struct arena *arena, struct operands paths)
+{
+    struct shader_file *files = ARENA_ARRAY(arena, struct shader_file, paths.count);
+    for (size_t i = 0; i < paths.count; i++) {
+        char *path = paths.items[i];
+        int stage = stage_of_path(path);
+        bool alone = stage == NV50CC_NONE || has_extension(path, "tgsi") ||
+                     has_extension(path, "shader_test");
+        files[i] = (struct shader_file){path, alone ? path : stem_of(arena, path), stage};
+    }
+    qsort(files, paths.count, sizeof *files, compare_files);
+    return files;
+}
+
+struct groups
+group_into_programs(struct arena *arena, struct operands paths)
+{
+    const struct shader_file *files = sort_files(arena, paths);
+    char **sorted = ARENA_ARRAY(arena, char *, paths.count);
+    struct groups groups = {ARENA_ARRAY(arena, struct operands, paths.count)};
+
+    for (size_t i = 0; i < paths.count; i++) {
+        if (i && !strcmp(files[i].path, files[i - 1].path))
+            continue;
+        if (!i || strcmp(files[i].stem, files[i - 1].stem) != 0)
+            groups.items[groups.count++].items = sorted;
+        *sorted++ = files[i].path;
+        groups.items[groups.count - 1].count++;
+    }
+    return groups;
 }

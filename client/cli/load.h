@@ -19,4 +19,12 @@ struct load_error load_program(struct arena *arena, const struct request_flags *
 struct operands find_shader_files(struct arena *arena, struct operands paths, bool with_recordings,
                                   bool *complete);
 
+struct groups {
+    struct operands *items;
+    size_t count;
+};
+
+/* Pairs stage files whose names differ only in the stage. Any other file stands alone. */
+struct groups group_into_programs(struct arena *arena, struct operands paths);
+
 #endif

@@ -14,13 +14,6 @@ struct warm_flags {
     const char *pack;
 };
 
-/* Stage files with the same stem make one program. */
-struct shader_file {
-    char *path;
-    const char *stem; /* the whole path, for a file that is a program by itself */
-    int stage;
-};
-
 enum { FLAG_PACK = 0x200 };
 
 static const struct argp_option options[] = {
@@ -57,40 +50,6 @@ static const struct argp parser = {
     "four chips. Of the other flags, none applies to a recording.",
     (const struct argp_child[]){{&request_flags_parser}, {0}},
 };
-
-/* "sky.vert" and "sky.frag" give "sky."; "sky.vert.ir" gives "sky..ir". */
-static const char *
-stem_of(struct arena *arena, const char *path)
-{
-    const char *last = strrchr(path, '.');
-    if (stage_of_name(last + 1) != NV50CC_NONE)
-        return arena_copy_string(arena, path, last + 1 - path);
-    const char *dot = memrchr(path, '.', last - path);
-    return arena_printf(arena, "%.*s%s", (int)(dot + 1 - path), path, last);
-}
-
-static int
-compare_files(const void *left, const void *right)
-{
-    const struct shader_file *a = left, *b = right;
-    return strcmp(a->stem, b->stem) ?: a->stage - b->stage ?: strcmp(a->path, b->path);
-}
-
-/* TGSI has been linked already, and a driver sends it a stage at a time. */
-static struct shader_file *
-sort_files(struct arena *arena, struct operands paths)
-{
-    struct shader_file *files = ARENA_ARRAY(arena, struct shader_file, paths.count);
-    for (size_t i = 0; i < paths.count; i++) {
-        char *path = paths.items[i];
-        int stage = stage_of_path(path);
-        bool alone = stage == NV50CC_NONE || has_extension(path, "tgsi") ||
-                     has_extension(path, "shader_test");
-        files[i] = (struct shader_file){path, alone ? path : stem_of(arena, path), stage};
-    }
-    qsort(files, paths.count, sizeof *files, compare_files);
-    return files;
-}
 
 static void
 submit_for_chips(struct warmer *warmer, unsigned chosen, struct nv50cc_request request,
@@ -139,23 +98,6 @@ warm_program(struct warmer *warmer, const struct request_flags *flags, struct op
     submit_for_chips(warmer, flags->chips, program.request, text_string(&name));
 }
 
-static void
-warm_files(struct warmer *warmer, const struct request_flags *flags, struct operands paths)
-{
-    const struct shader_file *files = sort_files(flags->arena, paths);
-    for (size_t first = 0; first < paths.count && warmer_may_go_on(warmer);) {
-        struct operands program = {paths.items, 0};
-        size_t next = first;
-        for (; next < paths.count && !strcmp(files[next].stem, files[first].stem); next++)
-            if (next == first || strcmp(files[next].path, files[next - 1].path) != 0)
-                program.items[program.count++] = files[next].path;
-
-        warm_program(warmer, flags, program, *flags->arena);
-        first = next;
-        warmer_show_progress(warmer, first, paths.count);
-    }
-}
-
 int
 command_warm(struct arena *arena, int argc, char **argv)
 {
@@ -180,6 +122,10 @@ command_warm(struct arena *arena, int argc, char **argv)
     struct warmer warmer;
     if (!warmer_start(&warmer, flags.jobs, flags.pack))
         return EXIT_SERVICE;
-    warm_files(&warmer, &flags.common, paths);
+    struct groups programs = group_into_programs(arena, paths);
+    for (size_t i = 0; i < programs.count && warmer_may_go_on(&warmer); i++) {
+        warm_program(&warmer, &flags.common, programs.items[i], *arena);
+        warmer_show_progress(&warmer, i + 1, programs.count);
+    }
     return warmer_finish(&warmer, *arena, flags.pack) ?: complete ? EXIT_SUCCESS : EXIT_REFUSED;
 }
