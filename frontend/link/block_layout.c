@@ -1,6 +1,8 @@
 /* The standard layouts of section 7.6.2.2 of the OpenGL specification. */
 #include "frontend/link/block_layout.h"
 
+#include "frontend/glsl_to_tgsi/glsl_to_tgsi.h"
+
 enum { LARGEST_BLOCK_BYTES = 1 << 27 }; /* of any kind; a uniform block's own limit is lower */
 
 struct extent {
@@ -10,6 +12,7 @@ struct extent {
 
 struct block_rules {
     struct compilation *compilation;
+    struct location where;
     const struct ir_type *block;
     uint32_t least_alignment; /* of arrays, matrices and structs */
 };
@@ -21,7 +24,7 @@ static void
 check_size(const struct block_rules *rules, uint64_t size)
 {
     if (size > LARGEST_BLOCK_BYTES)
-        report_fatal(rules->compilation, NO_LOCATION, "block '%s' is larger than %d bytes",
+        report_fatal(rules->compilation, rules->where, "block '%s' is larger than %d bytes",
                      rules->block->name, LARGEST_BLOCK_BYTES);
 }
 
@@ -52,7 +55,7 @@ field_offset(const struct block_rules *rules, const struct ir_field *field, uint
     if (ir_has_layout(qualifiers, IR_OFFSET)) {
         uint32_t offset = qualifiers->layout[IR_OFFSET];
         if (offset < end || offset % alignment)
-            report_fatal(rules->compilation, NO_LOCATION,
+            report_fatal(rules->compilation, rules->where,
                          "the offset of '%s' in block '%s' must be a multiple of %u, from %u on",
                          field->name, rules->block->name, alignment, (unsigned)end);
         end = offset;
@@ -96,7 +99,7 @@ lay_out(const struct block_rules *rules, const struct ir_type *type, bool row_ma
         return repeat(rules, lay_out(rules, type->element, row_major, element), type->length, layout);
     }
     if (!ir_is_numeric(type))
-        report_fatal(rules->compilation, NO_LOCATION, "block '%s' cannot hold a %s",
+        report_fatal(rules->compilation, rules->where, "block '%s' cannot hold a %s",
                      rules->block->name, type->name);
     if (!ir_is_matrix(type))
         return vector_extent(type->rows);
@@ -105,12 +108,26 @@ lay_out(const struct block_rules *rules, const struct ir_type *type, bool row_ma
                      : repeat(rules, vector_extent(type->rows), type->columns, layout);
 }
 
+static uint32_t
+lay_out_declared_at(struct compilation *compilation, struct location where, const struct ir_type *block,
+              struct member_layout *layout)
+{
+    struct block_rules rules = {compilation, where, block, block->packing == IR_PACKING_STD430 ? 4 : 16};
+    check_size(&rules, 4 * (uint64_t)block->component_count);
+    *layout = (struct member_layout){0};
+    return align_up(lay_out_record(&rules, block, false, layout).size, 16);
+}
+
 uint32_t
 lay_out_block(struct compilation *compilation, const struct ir_type *block,
               struct member_layout *layout)
 {
-    struct block_rules rules = {compilation, block, block->packing == IR_PACKING_STD430 ? 4 : 16};
-    check_size(&rules, 4 * (uint64_t)block->component_count);
-    *layout = (struct member_layout){0};
-    return align_up(lay_out_record(&rules, block, false, layout).size, 16);
+    return lay_out_declared_at(compilation, NO_LOCATION, block, layout);
+}
+
+void
+check_block_layout(struct compilation *compilation, struct location where,
+                   const struct ir_type *block)
+{
+    lay_out_declared_at(compilation, where, block, &(struct member_layout){0});
 }

@@ -157,7 +157,7 @@ struct linker {
 };
 
 #define for_each_stage(stage, linker)                                                              \
-    for (struct stage * (stage) = (linker)->stages;                                                \
+    for (__typeof__(*(linker)->stages) *(stage) = (linker)->stages;                                                \
          (stage) < (linker)->stages + NV50CC_STAGE_COUNT; (stage)++)                               \
         if ((stage)->shader)
 
