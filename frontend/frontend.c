@@ -58,7 +58,8 @@ read_with_status(struct ir_context *context, const struct nv50cc_request *reques
         break;
     }
 
-    struct nv50cc_shader_status status = {!compilation->error_count, text_string(&compilation->log)};
+    struct nv50cc_shader_status status = {!compilation->error_count,
+                                          text_string(&compilation->log)};
     *compilation = outer;
     return status;
 }

@@ -116,7 +116,8 @@ check_aliases(struct linker *linker, const struct bindings *bindings, bool stric
         const struct varying *varying = binding->varying;
         const struct ir_type *type = ir_without_arrays(varying->type);
         unsigned mask = ((1u << type->rows) - 1) << binding->component;
-        for (uint32_t i = 0; binding->location != NV50CC_NONE && i < varying->type->slot_count; i++) {
+        for (uint32_t i = 0; binding->location != NV50CC_NONE && i < varying->type->slot_count;
+             i++) {
             unsigned location = binding->location + i;
             const struct varying *other = owners[binding->index != 0][location];
             uint8_t *taken = &masks[binding->index != 0][location];
@@ -214,7 +215,8 @@ place_attributes(struct linker *linker, struct stage *vertex)
     uint64_t live_slots = 0;
     for_each_item (binding, &bindings.list)
         if (binding->is_live)
-            live_slots |= location_mask(attribute_slot(binding), binding->varying->type->slot_count);
+            live_slots |=
+                location_mask(attribute_slot(binding), binding->varying->type->slot_count);
     vertex->attribute_count = __builtin_popcountll(live_slots);
     if (vertex->attribute_count > LIMIT_ATTRIBUTES)
         link_fatal(linker, "the vertex shader reads %u attributes, and the limit is %d",

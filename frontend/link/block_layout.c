@@ -96,7 +96,8 @@ lay_out(const struct block_rules *rules, const struct ir_type *type, bool row_ma
     if (type->base == IR_ARRAY) {
         struct member_layout *element = ARENA_NEW(rules->compilation->arena, struct member_layout);
         layout->parts = element;
-        return repeat(rules, lay_out(rules, type->element, row_major, element), type->length, layout);
+        return repeat(rules, lay_out(rules, type->element, row_major, element), type->length,
+                      layout);
     }
     if (!ir_is_numeric(type))
         report_fatal(rules->compilation, rules->where, "block '%s' cannot hold a %s",
@@ -109,10 +110,11 @@ lay_out(const struct block_rules *rules, const struct ir_type *type, bool row_ma
 }
 
 static uint32_t
-lay_out_declared_at(struct compilation *compilation, struct location where, const struct ir_type *block,
-              struct member_layout *layout)
+lay_out_declared_at(struct compilation *compilation, struct location where,
+                    const struct ir_type *block, struct member_layout *layout)
 {
-    struct block_rules rules = {compilation, where, block, block->packing == IR_PACKING_STD430 ? 4 : 16};
+    struct block_rules rules = {compilation, where, block,
+                                block->packing == IR_PACKING_STD430 ? 4 : 16};
     check_size(&rules, 4 * (uint64_t)block->component_count);
     *layout = (struct member_layout){0};
     return align_up(lay_out_record(&rules, block, false, layout).size, 16);

@@ -162,14 +162,18 @@ describe_element(struct block_list *list, const struct block *block, const char 
     const struct ir_qualifiers *qualifiers = &block->variable->qualifiers;
     struct nv50cc_block entry = {
         .name = name,
-        .binding = ir_has_layout(qualifiers, IR_BINDING) ? qualifiers->layout[IR_BINDING] + element : 0,
+        .binding =
+            ir_has_layout(qualifiers, IR_BINDING) ? qualifiers->layout[IR_BINDING] + element : 0,
         .size = block->size,
         .stage_buffers = {NV50CC_NONE, NV50CC_NONE, NV50CC_NONE},
     };
-    bool is_active = block->variable->block->packing != IR_PACKING_PACKED || element_count(block) == 1;
-    for_each_stage (stage, linker) {
+    bool is_active =
+        block->variable->block->packing != IR_PACKING_PACKED || element_count(block) == 1;
+    for_each_stage(stage, linker)
+    {
         if (block->first_buffer && stage->buffers[block->first_buffer + element]) {
-            entry.stage_buffers[stage->shader->stage] = stage->buffers[block->first_buffer + element];
+            entry.stage_buffers[stage->shader->stage] =
+                stage->buffers[block->first_buffer + element];
             is_active = true;
         }
     }

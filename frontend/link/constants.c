@@ -227,7 +227,8 @@ rename_source(const struct layout *layout, struct tgsi_operand *source)
     if (word % 4) {
         unsigned swizzle = 0;
         for (unsigned position = 0; position < 4; position++)
-            swizzle |= MIN(tgsi_swizzle_at(source->swizzle, position) + word % 4, 3) << 2 * position;
+            swizzle |= MIN(tgsi_swizzle_at(source->swizzle, position) + word % 4, 3)
+                       << 2 * position;
         source->swizzle = swizzle;
     }
 }

@@ -58,7 +58,8 @@ reconcile_types(struct linker *linker, struct ir_variable *kept, const struct ir
 
 /* A layout number that one declaration leaves out is taken from the other. */
 static bool
-reconcile_layout(struct ir_qualifiers *kept, const struct ir_qualifiers *other, enum ir_layout which)
+reconcile_layout(struct ir_qualifiers *kept, const struct ir_qualifiers *other,
+                 enum ir_layout which)
 {
     if (!ir_has_layout(other, which))
         return true;
@@ -145,7 +146,8 @@ reconcile_qualifiers(struct linker *linker, struct ir_variable *kept,
 }
 
 void
-reconcile_variables(struct linker *linker, struct ir_variable *kept, const struct ir_variable *other)
+reconcile_variables(struct linker *linker, struct ir_variable *kept,
+                    const struct ir_variable *other)
 {
     if (kept->mode != other->mode)
         link_fatal(linker, "'%s' is declared both as %s and as %s", kept->name, mode_name(kept),

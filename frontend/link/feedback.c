@@ -57,7 +57,8 @@ capture(struct feedback *feedback, const struct part *leaf, uint32_t buffer, uin
 static struct part
 whole_varying(const struct varying *varying)
 {
-    const char *name = is_block_instance(varying->variable) ? varying->name : varying->variable->name;
+    const char *name =
+        is_block_instance(varying->variable) ? varying->name : varying->variable->name;
     return (struct part){name, varying->type, varying->first_port};
 }
 
@@ -68,7 +69,8 @@ index_leaves(struct feedback *feedback, struct part part)
 {
     struct linker *linker = feedback->linker;
     if (is_leaf(part.type)) {
-        name_map_put(linker->context, &feedback->leaves, ir_intern_string(linker->context, part.name),
+        name_map_put(linker->context, &feedback->leaves,
+                     ir_intern_string(linker->context, part.name),
                      arena_copy(linker->arena, &part, sizeof part));
         return;
     }
@@ -193,8 +195,9 @@ capture_by_qualifiers(struct feedback *feedback, const struct ir_shader *shader)
             link_fatal(feedback->linker, "xfb_stride %u is not a multiple of 4 up to %d",
                        strides[buffer], 4 * MOST_INTERLEAVED_WORDS);
         if (strides[buffer] / 4 < feedback->ends[buffer])
-            link_fatal(feedback->linker, "the outputs in buffer %u take %u bytes, but xfb_stride is %u",
-                       buffer, 4 * feedback->ends[buffer], strides[buffer]);
+            link_fatal(feedback->linker,
+                       "the outputs in buffer %u take %u bytes, but xfb_stride is %u", buffer,
+                       4 * feedback->ends[buffer], strides[buffer]);
         feedback->ends[buffer] = strides[buffer] / 4;
         has_any = true;
     }

@@ -8,6 +8,12 @@
 #include "frontend/link/link.h"
 #include "frontend/link/name_map.h"
 
+/* As in util/vector.h, but for const vectors too. */
+#undef for_each_item
+#define for_each_item(item, vector)                                                                \
+    for (__typeof__(*(vector)->items) *(item) = (vector)->items;                                   \
+         (item) && (item) < (vector)->items + (vector)->count; (item)++)
+
 enum { FEEDBACK_BUFFERS = 4 };
 
 /* ---- Inputs and outputs ---- */
@@ -102,7 +108,7 @@ struct uniform_leaf {
 
 /* A uniform or storage block, or an array of them. */
 struct block {
-    struct ir_variable *variable; /* the instance, or a member, where it was first declared */
+    struct ir_variable *variable;    /* the instance, or a member, where it was first declared */
     const struct ir_type *last_seen; /* the declaration that was last compared with that */
     struct member_layout layout;
     uint32_t size;
@@ -157,7 +163,7 @@ struct linker {
 };
 
 #define for_each_stage(stage, linker)                                                              \
-    for (__typeof__(*(linker)->stages) *(stage) = (linker)->stages;                                                \
+    for (__typeof__(*(linker)->stages) *(stage) = (linker)->stages;                                \
          (stage) < (linker)->stages + NV50CC_STAGE_COUNT; (stage)++)                               \
         if ((stage)->shader)
 
@@ -246,7 +252,8 @@ struct ir_shader *merge_shaders(struct linker *linker, struct ir_shader **shader
 struct ir_shader *link_functions(struct linker *linker, struct ir_shader **shaders, uint32_t count);
 /* Sizes all unsized arrays but plain uniforms, whose size is the whole program's business. */
 void size_stage_arrays(struct linker *linker, struct ir_shader *shader);
-const struct ir_type *implicit_array_type(struct linker *linker, const struct ir_variable *variable);
+const struct ir_type *implicit_array_type(struct linker *linker,
+                                          const struct ir_variable *variable);
 void check_stage(struct linker *linker, const struct ir_shader *shader);
 bool uses_per_vertex(const struct ir_shader *shader, enum ir_mode mode);
 

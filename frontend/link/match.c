@@ -90,7 +90,8 @@ find_by_location(const struct boundary *boundary, const struct varying *input)
             boundary->located_outputs->owners[input->location + i][first_component(input)];
         if (!output)
             continue;
-        if (output->location != input->location || first_component(output) != first_component(input))
+        if (output->location != input->location ||
+            first_component(output) != first_component(input))
             link_fatal(boundary->linker, "%s input '%s' overlaps output '%s', but starts elsewhere",
                        stage_name(boundary->consumer), input->name, output->name);
         return output;
@@ -254,7 +255,8 @@ match_per_vertex(const struct boundary *boundary)
         compare_block_members(linker, from->per_vertex_output, to->per_vertex_input);
     else if ((from->per_vertex_output && implicit_input) ||
              (to->per_vertex_input && implicit_output))
-        link_error(linker, "the %s and %s shaders both use gl_PerVertex, but only one redeclares it",
+        link_error(linker,
+                   "the %s and %s shaders both use gl_PerVertex, but only one redeclares it",
                    stage_name(boundary->producer), stage_name(boundary->consumer));
     else if (linker->request->separable && !linker->is_es && from->version >= 150 &&
              (implicit_output || implicit_input))
@@ -269,7 +271,8 @@ instance_type(const struct ir_variable *variable, bool per_vertex)
 {
     if (!is_block_instance(variable))
         return variable->block;
-    return per_vertex && variable->type->base == IR_ARRAY ? variable->type->element : variable->type;
+    return per_vertex && variable->type->base == IR_ARRAY ? variable->type->element
+                                                          : variable->type;
 }
 
 static void
@@ -293,7 +296,8 @@ match_input_block(const struct boundary *boundary, const struct ir_variable *inp
     const struct ir_type *a = instance_type(output, false), *b = instance_type(input, per_vertex);
     if (!ir_types_match(a, b))
         link_fatal(linker, "the %s shader writes block %s, but the %s shader reads %s",
-                   stage_name(boundary->producer), a->name, stage_name(boundary->consumer), b->name);
+                   stage_name(boundary->producer), a->name, stage_name(boundary->consumer),
+                   b->name);
 }
 
 static void
@@ -306,8 +310,9 @@ match_blocks(const struct boundary *boundary)
             name_map_put(context, &outputs, ir_intern_string(context, (*item)->block->name), *item);
     for_each_item (item, &boundary->consumer->shader->variables)
         if ((*item)->block && (*item)->mode == IR_MODE_INPUT)
-            match_input_block(boundary, *item,
-                              name_map_get(&outputs, ir_intern_string(context, (*item)->block->name)));
+            match_input_block(
+                boundary, *item,
+                name_map_get(&outputs, ir_intern_string(context, (*item)->block->name)));
 }
 
 void
@@ -350,9 +355,9 @@ check_inputs_are_written(struct linker *linker, const struct stage *producer,
         if (!read)
             continue;
 
-        const char *message =
-            arena_printf(linker->arena, "the %s shader reads '%s', which the %s shader never writes",
-                         stage_name(consumer), input->name, stage_name(producer));
+        const char *message = arena_printf(
+            linker->arena, "the %s shader reads '%s', which the %s shader never writes",
+            stage_name(consumer), input->name, stage_name(producer));
         if (linker->version && linker->version <= 120 && !linker->is_es)
             link_error(linker, "%s", message);
         else

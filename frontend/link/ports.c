@@ -56,7 +56,8 @@ add_varying(struct linker *linker, struct interface *interface, const struct ir_
         .type = type,
         .qualifiers = qualifiers,
         .first_port = interface->ports.count,
-        .location = variable->builtin ? NV50CC_NONE : layout_or(qualifiers, IR_LOCATION, NV50CC_NONE),
+        .location =
+            variable->builtin ? NV50CC_NONE : layout_or(qualifiers, IR_LOCATION, NV50CC_NONE),
         .xfb_offset = layout_or(qualifiers, IR_XFB_OFFSET, NV50CC_NONE),
         .xfb_buffer = layout_or(qualifiers, IR_XFB_BUFFER, 0),
     };
@@ -112,7 +113,8 @@ add_variable(struct linker *linker, struct stage *stage, const struct ir_variabl
 
 /* Counts the distances that are in use, and holds built-in arrays to their sizes. */
 static void
-measure_builtin_arrays(struct linker *linker, const struct stage *stage, struct interface *interface)
+measure_builtin_arrays(struct linker *linker, const struct stage *stage,
+                       struct interface *interface)
 {
     for_each_item (varying, &interface->varyings) {
         const struct ir_variable *variable = varying->variable;

@@ -96,7 +96,8 @@ read_constant(struct propagation *propagation, int32_t *immediate, uint32_t bits
     struct tgsi_program *program = propagation->consumer->program;
     if (*immediate == NV50CC_NONE)
         *immediate =
-            tgsi_new_immediate(propagation->linker->arena, program, (struct tgsi_immediate){0}).index;
+            tgsi_new_immediate(propagation->linker->arena, program, (struct tgsi_immediate){0})
+                .index;
     program->immediates.items[*immediate].bits[place->channel] = bits;
     place->file = TGSI_FILE_IMMEDIATE;
     place->index = *immediate;
@@ -121,7 +122,8 @@ redirect_own(struct propagation *propagation, const struct port *port, struct re
     }
 }
 
-/* A point sprite may replace gl_TexCoord by (s, t, 0, 1), so only a z of 0 and a w of 1 are sure. */
+/* A point sprite may replace gl_TexCoord by (s, t, 0, 1), so only a z of 0 and a w of 1 are sure.
+ */
 static void
 redirect_texture_coordinates(struct propagation *propagation, const struct varying *input,
                              struct redirection *table)

@@ -51,7 +51,8 @@ declare_ports(struct arena *arena, struct declarations *declarations,
 {
     for_each_item (port, &interface->ports) {
         for_each_bit (channel, port->live) {
-            struct tgsi_declaration *declaration = declare(arena, declarations, port->lanes[channel]);
+            struct tgsi_declaration *declaration =
+                declare(arena, declarations, port->lanes[channel]);
             declaration->declared_mask |= 1u << port->lanes[channel].channel;
             declaration->usage_mask = declaration->declared_mask;
             declaration->invariant |= port->invariant && file == TGSI_FILE_OUTPUT;

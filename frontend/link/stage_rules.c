@@ -6,7 +6,8 @@ uses_per_vertex(const struct ir_shader *shader, enum ir_mode mode)
 {
     for_each_item (item, &shader->variables) {
         const struct ir_variable *variable = *item;
-        if (variable->is_used && variable->mode == mode && ir_builtins[variable->builtin].per_vertex)
+        if (variable->is_used && variable->mode == mode &&
+            ir_builtins[variable->builtin].per_vertex)
             return true;
     }
     return false;

@@ -129,7 +129,8 @@ place_subroutine_uniforms(struct linker *linker, const struct ir_shader *shader)
         const struct ir_variable *variable = *item;
         if (is_subroutine(variable) && ir_has_layout(&variable->qualifiers, IR_LOCATION) &&
             !reserve_locations(linker, &locations, variable->name,
-                               variable->qualifiers.layout[IR_LOCATION], variable->type->slot_count))
+                               variable->qualifiers.layout[IR_LOCATION],
+                               variable->type->slot_count))
             link_error(linker, "the location of subroutine uniform '%s' overlaps another's",
                        variable->name);
     }

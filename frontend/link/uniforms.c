@@ -51,8 +51,8 @@ size_uniform_arrays(struct linker *linker, struct ir_shader *shader)
         const struct ir_type *agreed = uniform->variable->type;
         if (is_unsized(agreed))
             agreed = implicit_array_type(linker, uniform->variable);
-        ir_set_variable_type(variable,
-                             ir_array_type(linker->context, variable->type->element, agreed->length));
+        ir_set_variable_type(
+            variable, ir_array_type(linker->context, variable->type->element, agreed->length));
     }
 }
 
@@ -139,7 +139,8 @@ reserve_locations(struct linker *linker, struct location_set *set, const char *n
 }
 
 int32_t
-next_free_locations(struct linker *linker, struct location_set *set, const char *name, uint32_t count)
+next_free_locations(struct linker *linker, struct location_set *set, const char *name,
+                    uint32_t count)
 {
     uint32_t first = set->next;
     for (uint32_t at = first; at < first + count && at < set->taken.count; at++)
@@ -184,19 +185,15 @@ assign_locations(struct linker *linker)
 static bool
 any_stage_reads(const struct linker *linker, const struct part *part)
 {
-    for_each_stage (stage, linker)
-        for (uint32_t i = 0; i < part->type->slot_count; i++)
-            if (stage->read_counts[part->slot + i])
-                return true;
+    for_each_stage(stage, linker) for (uint32_t i = 0; i < part->type->slot_count;
+                                       i++) if (stage->read_counts[part->slot + i]) return true;
     return false;
 }
 
 static bool
 any_stage_indexes(const struct linker *linker, const struct part *part)
 {
-    for_each_stage (stage, linker)
-        if (stage->is_indexed[part->slot])
-            return true;
+    for_each_stage(stage, linker) if (stage->is_indexed[part->slot]) return true;
     return false;
 }
 
@@ -293,7 +290,8 @@ describe_uniforms(struct linker *linker)
     uint32_t count = linker->leaves.count - state_count + linker->other_uniforms.count;
 
     struct nv50cc_uniform *uniform = ARENA_JUNK_ARRAY(linker->arena, struct nv50cc_uniform, count);
-    struct nv50cc_uniform *state = ARENA_JUNK_ARRAY(linker->arena, struct nv50cc_uniform, state_count);
+    struct nv50cc_uniform *state =
+        ARENA_JUNK_ARRAY(linker->arena, struct nv50cc_uniform, state_count);
     struct nv50cc_reply *reply = linker->reply;
     reply->uniforms = uniform;
     reply->uniform_count = count;

@@ -159,7 +159,8 @@ output_vectors(const struct crossing *crossing)
 static unsigned
 input_vectors(const struct crossing *crossing)
 {
-    bool is_free = is_fragment(crossing->consumer) && crossing->read.masks[NV50CC_SEMANTIC_POSITION][0];
+    bool is_free =
+        is_fragment(crossing->consumer) && crossing->read.masks[NV50CC_SEMANTIC_POSITION][0];
     return crossing->read.vector_count - is_free + crossing->own_inputs;
 }
 
@@ -210,9 +211,10 @@ check_limits(const struct crossing *crossing)
         unsigned words = 4 + producer->outputs.clip_count + producer->outputs.cull_count +
                          live_words(&consumer->inputs);
         if (words > RESULT_MAP_WORDS)
-            link_fatal(linker,
-                       "position, clip distances and varyings take %u components, and the limit is %d",
-                       words, RESULT_MAP_WORDS);
+            link_fatal(
+                linker,
+                "position, clip distances and varyings take %u components, and the limit is %d",
+                words, RESULT_MAP_WORDS);
     }
 }
 
@@ -255,12 +257,13 @@ pack_wires(struct crossing *crossing)
         else
             next = align_up(next, 4);
         for_each_item (wire, &crossing->wires) {
-            unsigned live = (wire->output ? wire->output->live : 0) |
-                            (wire->input ? wire->input->live : 0);
+            unsigned live =
+                (wire->output ? wire->output->live : 0) | (wire->input ? wire->input->live : 0);
             for_each_bit (channel, live) {
                 if (packing_class(crossing, wire, channel) != class)
                     continue;
-                struct lane lane = {NV50CC_SEMANTIC_GENERIC, FIRST_USER_GENERIC + next / 4, next % 4};
+                struct lane lane = {NV50CC_SEMANTIC_GENERIC, FIRST_USER_GENERIC + next / 4,
+                                    next % 4};
                 next++;
                 if (wire->output)
                     wire->output->lanes[channel] = lane;
@@ -325,7 +328,8 @@ place_open_side(struct crossing *crossing)
 {
     struct linker *linker = crossing->linker;
     struct stage *stage = crossing->producer ? crossing->producer : crossing->consumer;
-    int vectors = place_by_declaration(linker, crossing->producer ? &stage->outputs : &stage->inputs);
+    int vectors =
+        place_by_declaration(linker, crossing->producer ? &stage->outputs : &stage->inputs);
     if (vectors < 0 && linker->request->separable)
         link_fatal(linker, "the separable %s shader's varyings need more than %d locations",
                    stage_name(stage), VARYING_LOCATIONS);
