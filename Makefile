@@ -10,7 +10,7 @@ MAKEFLAGS += -j$(JOBS) --no-builtin-rules
 
 PACKAGES := gcc libc6-dev pkg-config protobuf-c-compiler libprotobuf-c-dev libevent-dev \
 	libsqlite3-dev libssl-dev libseccomp-dev libsystemd-dev libhiredis-dev libjansson-dev \
-	libpng-dev libcmocka-dev
+	libpng-dev libcmocka-dev redis-server openssl
 
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla \
 	-Wno-missing-field-initializers

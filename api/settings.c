@@ -6,6 +6,7 @@
 
 const struct option_info option_table[OPTION_COUNT] = {
 #define SWITCH 1, NULL
+#define TEXT 0, NULL
 #define NUMBER(largest) largest, NULL
 #define CHOICE(...) 0, ((const char *const[]){__VA_ARGS__, NULL})
 #define OPTION(id, name, values, help) {name, help, values},
@@ -28,6 +29,8 @@ parse_value(const struct option_info *option, const char *text, uint32_t *value)
                 return true;
         return false;
     }
+    if (!option->largest)
+        return true;
     if (option->largest == 1 && (!*text || !strcmp(text, "true") || !strcmp(text, "false"))) {
         *value = *text != 'f';
         return true;
@@ -57,8 +60,8 @@ set_option(struct settings *settings, const struct nv50cc_option *given, char *e
         if (strcmp(given->name, option_table[id].name) != 0)
             continue;
         settings->option_given[id] = true;
-        if (parse_value(&option_table[id], given->value ? given->value : "",
-                        &settings->options[id]))
+        settings->option_texts[id] = given->value ? given->value : "";
+        if (parse_value(&option_table[id], settings->option_texts[id], &settings->options[id]))
             return true;
         describe_values(&option_table[id], error, size);
         return false;

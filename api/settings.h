@@ -21,7 +21,7 @@ enum pass_id {
 struct option_info {
     const char *name;
     const char *help;
-    uint32_t largest;           /* 1 for a switch */
+    uint32_t largest;           /* 1 for a switch, 0 for text or a choice */
     const char *const *choices; /* ends with NULL; NULL for a switch or a number */
 };
 
@@ -39,6 +39,7 @@ struct settings {
     enum nv50cc_profile profile;
     enum nv50cc_listing listing;
     uint32_t options[OPTION_COUNT];
+    const char *option_texts[OPTION_COUNT]; /* in the request; NULL unless given */
     bool option_given[OPTION_COUNT];
     bool disabled[PASS_COUNT];
 };

@@ -35,7 +35,7 @@ __attribute__((returns_nonnull)) void *vector_grow(struct arena *arena, const vo
     } while (0)
 
 #define for_each_item(item, vector)                                                                \
-    for (__typeof__((vector)->items)(item) = (vector)->items;                                      \
+    for (__typeof__(*(vector)->items) *(item) = (vector)->items;                                   \
          (item) && (item) < (vector)->items + (vector)->count; (item)++)
 
 #endif
