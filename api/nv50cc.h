@@ -49,7 +49,6 @@ enum nv50cc_listing {
     NV50CC_LISTING_SSA,
     NV50CC_LISTING_DOT,    /* the control-flow graph, for Graphviz */
     NV50CC_LISTING_PASSES, /* the program after each pass that changed it */
-    NV50CC_LISTING_LINES,  /* no text: fills each binary's `source_lines` */
 };
 
 struct nv50cc_bytes {

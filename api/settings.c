@@ -92,7 +92,7 @@ settings_from_request(struct settings *settings, const struct nv50cc_request *re
                       size_t error_size)
 {
     if (request->chip >= CHIP_COUNT || request->profile > NV50CC_PROFILE_ES ||
-        request->listing > NV50CC_LISTING_LINES || request->action > NV50CC_ACTION_CHECK) {
+        request->listing > NV50CC_LISTING_PASSES || request->action > NV50CC_ACTION_CHECK) {
         snprintf(error, error_size,
                  "the request names an unknown chip, profile, listing or action");
         return false;

@@ -1,0 +1,78 @@
+#include "nv50/nv50.h"
+
+#include "nv50/from_tgsi/from_tgsi.h"
+#include "nv50/passes/passes.h"
+#include "nv50/regalloc/regalloc.h"
+
+static const char *const stage_names[] = {"vertex", "geometry", "fragment"};
+
+static void
+list_function(struct function *function, const char *after)
+{
+    struct text *listing = &function->compilation->listing;
+    text_printf(listing, "# %s shader%s%s\n", stage_names[function->stage],
+                *after ? ", after " : "", after);
+    ssa_print(listing, function);
+}
+
+static void
+run_pass(struct function *function, bool (*pass)(struct function *), const char *name)
+{
+    if (pass(function) && function->compilation->settings->listing == NV50CC_LISTING_PASSES)
+        list_function(function, name);
+}
+
+static void
+run_optional_pass(struct function *function, bool (*pass)(struct function *), enum pass_id id)
+{
+    if (pass_runs(function, id))
+        run_pass(function, pass, pass_table[id].name);
+}
+
+static void
+optimise(struct function *function)
+{
+    enum nv50cc_listing listing = function->compilation->settings->listing;
+    if (listing == NV50CC_LISTING_PASSES)
+        list_function(function, "building the SSA");
+
+    run_pass(function, nv50_remove_dead_code, pass_table[PASS_SSA_DEAD_CODE].name);
+    run_optional_pass(function, nv50_forward_memory, PASS_MEMORY_OPT);
+    run_optional_pass(function, nv50_reassociate, PASS_REASSOCIATION);
+    run_pass(function, nv50_combine, "multiply_add, modifier_folding and predication");
+    run_optional_pass(function, nv50_sink, PASS_SCHEDULING);
+    run_optional_pass(function, nv50_hoist, PASS_SCHEDULING);
+
+    if (listing == NV50CC_LISTING_SSA)
+        list_function(function, "");
+    if (listing == NV50CC_LISTING_DOT) {
+        struct text *text = &function->compilation->listing;
+        text_printf(text, "  subgraph cluster_%s {\n    label=\"%s\";\n",
+                    stage_names[function->stage], stage_names[function->stage]);
+        ssa_print_graph(text, function);
+        text_append_string(text, "  }\n");
+    }
+}
+
+void
+nv50_compile(struct compilation *compilation, const struct tgsi_program *program,
+             const struct nv50cc_variant *variant, struct nv50cc_binary *binary)
+{
+    *binary = (struct nv50cc_binary){.stage = program->stage};
+    struct slots slots;
+    slots_start(&slots, compilation, program, variant, binary);
+
+    struct function function;
+    function_start(&function, compilation, program->stage);
+    nv50_from_tgsi(&function, &slots);
+    optimise(&function);
+
+    struct machine_code code;
+    for (bool is_wide = false;; is_wide = true) {
+        nv50_select_instructions(&function, is_wide, &code);
+        if (nv50_allocate_registers(&code))
+            break;
+    }
+    nv50_emit(&code);
+    nv50_assemble(&code, binary);
+}

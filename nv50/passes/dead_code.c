@@ -1,0 +1,59 @@
+/* Deletes whatever no side effect depends on. Marking from the roots, unlike counting uses, also
+ * catches a loop counter that feeds only itself. */
+#include "nv50/passes/passes.h"
+
+struct worklist {
+    struct insn **items;
+    uint32_t count;
+};
+
+static void
+need(struct worklist *worklist, struct insn *insn)
+{
+    if (!insn->is_needed)
+        worklist->items[worklist->count++] = insn;
+    insn->is_needed = true;
+}
+
+static void
+mark_from(struct worklist *worklist, struct insn *root)
+{
+    need(worklist, root);
+    while (worklist->count) {
+        struct insn *insn = worklist->items[--worklist->count];
+        for_each_source (source, insn) {
+            use_attach(source);
+            need(worklist, source->def);
+        }
+        if (insn->op == OP_PHI)
+            for (struct insn *source = insn->chain; source; source = source->chain)
+                need(worklist, source);
+    }
+}
+
+bool
+nv50_remove_dead_code(struct function *function)
+{
+    struct arena scratch = *function->arena;
+    struct worklist worklist = {ARENA_JUNK_ARRAY(&scratch, struct insn *, function->insn_count)};
+    bool keeps_all = !pass_runs(function, PASS_SSA_DEAD_CODE);
+    for_each_insn (insn, function)
+        if (has_trait(insn, TRAIT_EFFECT) || keeps_all)
+            mark_from(&worklist, insn);
+
+    bool changed = false;
+    uint32_t region = 0;
+    for_each_insn (insn, function) {
+        if (!insn->is_needed) {
+            insn_unlink(insn);
+            changed = true;
+            continue;
+        }
+        bool is_barrier = has_trait(insn, TRAIT_BARRIER);
+        insn->region = region + is_barrier;
+        region += 2 * is_barrier;
+
+        insn->scope = unflattened(insn->scope);
+    }
+    return changed;
+}
