@@ -46,13 +46,14 @@ place(struct hoister *hoister, struct insn *insn)
     hoister->back = insn;
     hoister->nodes[insn->id].is_placed = true;
 
-    offer_users(hoister, insn);
     for_each_source (source, insn) {
         struct insn *def = source->def;
         if (!is_memory_or_immediate(def) &&
             ++hoister->nodes[def->id].placed_uses + 1 == def->use_count)
             offer_users(hoister, def); /* one is left, and will end its life */
     }
+    /* Last, so that a store follows at once and can become the instruction's own result. */
+    offer_users(hoister, insn);
 }
 
 static bool

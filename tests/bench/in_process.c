@@ -1,0 +1,119 @@
+/* The compiler alone, with no daemon and no sandbox, for profilers and debuggers. It prints the
+ * columns of `nv50cc stats`. */
+#include "client/inputs/flags.h"
+#include "client/inputs/program.h"
+#include "daemon/worker/pipeline.h"
+#include "nv50/isa/isa.h"
+#include "api/limits.h"
+
+#include <stdio.h>
+#include <time.h>
+
+struct arguments {
+    struct request_flags flags;
+    unsigned repeats;
+    bool prints_code;
+    char **paths;
+    int path_count;
+};
+
+static error_t
+parse_argument(int key, char *text, struct argp_state *state)
+{
+    struct arguments *arguments = state->input;
+    switch (key) {
+    case ARGP_KEY_INIT:
+        state->child_inputs[0] = &arguments->flags;
+        return 0;
+    case 'n':
+        arguments->repeats = flag_number(state, text, 1, UINT32_MAX);
+        return 0;
+    case 'a':
+        arguments->prints_code = true;
+        return 0;
+    case ARGP_KEY_ARGS:
+        arguments->paths = state->argv + state->next;
+        arguments->path_count = state->argc - state->next;
+        return 0;
+    default:
+        return ARGP_ERR_UNKNOWN;
+    }
+}
+
+static double
+now_us(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return now.tv_sec * 1e6 + now.tv_nsec / 1e3;
+}
+
+static void
+print_reply(const struct arguments *arguments, struct arena *arena, const char *path,
+            const struct nv50cc_reply *reply, double microseconds)
+{
+    if (!reply->compiled) {
+        printf("%s\tfailed\t%.1f\t-\t0\t0\t0\t0\n", path, microseconds);
+        fprintf(stderr, "%s: %s%s", path, reply->shader_count ? reply->shaders[0].log : "", reply->log);
+    }
+    for (const struct nv50cc_binary *stage = reply->stages; stage < reply->stages + reply->stage_count;
+         stage++) {
+        printf("%s\tok\t%.1f\t%s\t%u\t%u\t%u\t%zu\n", path, microseconds, stage_name(stage->stage),
+               stage->instruction_count, stage->register_count, stage->local_bytes,
+               4 * stage->code_word_count);
+        struct text text = {.arena = arena};
+        if (arguments->prints_code)
+            isa_disassemble(&text, stage->code, stage->code_word_count);
+        fputs(text_string(&text), stdout);
+    }
+}
+
+static bool
+compile_file(const struct arguments *arguments, struct arena inputs, struct arena *work,
+             const char *path)
+{
+    struct input_file file;
+    struct program program = program_start(&inputs, &arguments->flags.request);
+    const char *error = input_file_read(&inputs, path, &file);
+    if (error || (error = program_add_file(&program, &file, arguments->flags.stage))) {
+        fprintf(stderr, "%s\n", error);
+        return false;
+    }
+
+    struct nv50cc_reply reply = {0};
+    double fastest = 0;
+    for (unsigned run = 0; run < arguments->repeats; run++) {
+        arena_reset(work);
+        double start = now_us();
+        pipeline_compile(work, &program.request, &reply);
+        double taken = now_us() - start;
+        fastest = run ? MIN(fastest, taken) : taken;
+    }
+    print_reply(arguments, &inputs, path, &reply, fastest);
+    return reply.compiled;
+}
+
+int
+main(int argc, char **argv)
+{
+    static const struct argp_option options[] = {
+        {"repeats", 'n', "N", 0, "Give the fastest of N compiles"},
+        {"assembly", 'a', NULL, 0, "Print the code as well"},
+        {0},
+    };
+    static const struct argp_child children[] = {{&request_flags_parser}, {0}};
+    struct arena inputs;
+    struct arena work;
+    if (!arena_create(&inputs, LIMIT_COMPILE_BYTES) || !arena_create(&work, LIMIT_COMPILE_BYTES))
+        return EXIT_SERVICE;
+
+    struct arguments arguments = {.flags.arena = &inputs, .repeats = 1};
+    argp_parse(&(struct argp){options, parse_argument, "FILE...", NULL, children}, argc, argv, 0, NULL,
+               &arguments);
+
+    bool all_compiled = true;
+    puts("file\tstatus\tprogram_us\tstage\tinstructions\tgprs\tlocal\tbytes");
+    for (int i = 0; i < arguments.path_count; i++)
+        all_compiled &= compile_file(&arguments, inputs, &work, arguments.paths[i]);
+    return all_compiled ? 0 : EXIT_REFUSED;
+}
