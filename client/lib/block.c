@@ -10,8 +10,7 @@ fits(char *block, size_t size, block_filler *fill, void *context)
     struct arena arena = {block, block + size, block, &exhausted};
     if (setjmp(exhausted))
         return false;
-    fill(&arena, context);
-    return true;
+    return fill(&arena, context) == block;
 }
 
 void *

@@ -5,11 +5,11 @@
 
 #include "util/arena.h"
 
-typedef void block_filler(struct arena *arena, void *context);
+/* Gives what it allocated first, which starts the block. */
+typedef void *block_filler(struct arena *arena, void *context);
 
 /* Runs `fill` on a block of `size` bytes, and again on ever larger ones while it exhausts them.
- * What it allocates first starts the block. Gives NULL with errno E2BIG if `limit` is not enough,
- * or with ENOMEM. */
+ * Gives NULL with errno E2BIG if `limit` is not enough, or with ENOMEM. */
 void *block_build(size_t size, size_t limit, block_filler *fill, void *context);
 
 #endif

@@ -40,11 +40,12 @@ apply_call(struct job *job, const struct nv50cc_call *given)
     job->context = call.context;
 }
 
-static void
+static void *
 pack_job(struct arena *arena, void *request)
 {
     struct job *job = ARENA_NEW(arena, struct job);
     job->body = body_pack_request(arena, request);
+    return job;
 }
 
 static struct job *

@@ -64,7 +64,7 @@ tier_of(Nv50cc__ReplyEnvelope__Tier tier)
     }
 }
 
-static void
+static void *
 fill_result(struct arena *arena, void *context)
 {
     struct answer *answer = context;
@@ -78,6 +78,7 @@ fill_result(struct arena *arena, void *context)
     else
         result->body = (struct nv50cc_bytes){
             arena_copy(arena, answer->body.data, answer->body.size), answer->body.size};
+    return result;
 }
 
 struct result *
