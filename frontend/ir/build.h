@@ -36,6 +36,9 @@ struct ir_variable *ir_new_variable(struct ir_builder *builder, const char *name
                                     const struct ir_type *type, enum ir_mode mode);
 struct ir_variable *ir_new_temporary(struct ir_builder *builder, const struct ir_type *type);
 
+/* Gives a global that the compiler made a name that no other has: its own, '@' and its id. */
+void ir_name_privately(struct ir_context *context, struct ir_variable *variable);
+
 /* Sizes an array. If an inner dimension or a block's member changed, follow with
  * ir_refresh_types. */
 void ir_set_variable_type(struct ir_variable *variable, const struct ir_type *type);
@@ -79,6 +82,8 @@ struct ir_expr *ir_swizzle(struct ir_builder *builder, struct ir_expr *vector, u
 /* `count` neighbouring lanes from `first`. */
 struct ir_expr *ir_lanes(struct ir_builder *builder, struct ir_expr *vector, unsigned first,
                          unsigned count);
+/* The lanes in a write mask, packed. */
+struct ir_expr *ir_masked_lanes(struct ir_builder *builder, struct ir_expr *vector, unsigned mask);
 /* A scalar in each of `lane_count` lanes; a vector is returned as it is. */
 struct ir_expr *ir_splat(struct ir_builder *builder, struct ir_expr *value, unsigned lane_count);
 
@@ -95,6 +100,10 @@ struct ir_expr *ir_binary(struct ir_builder *builder, enum ir_op op, struct ir_e
                           struct ir_expr *b);
 struct ir_expr *ir_ternary(struct ir_builder *builder, enum ir_op op, struct ir_expr *a,
                            struct ir_expr *b, struct ir_expr *c);
+
+/* Parts of a matrix, array or record: its columns, elements or fields. */
+uint32_t ir_part_count(const struct ir_type *type);
+struct ir_expr *ir_part(struct ir_builder *builder, struct ir_expr *whole, uint32_t index);
 
 /* GLSL's `*`: IR_OP_MATRIX_MUL or IR_OP_MUL, by the operands' shapes. */
 struct ir_expr *ir_multiply(struct ir_builder *builder, struct ir_expr *a, struct ir_expr *b);
@@ -143,6 +152,11 @@ struct ir_statement *ir_emit(struct ir_builder *builder, enum ir_statement_kind 
  * parameter's type. `selector` is NULL but for a subroutine. Copies `arguments`. */
 struct ir_expr *ir_call(struct ir_builder *builder, struct ir_function *callee,
                         struct ir_expr *const *arguments, struct ir_expr *selector);
+
+/* The same with the result in a local of the caller's choosing, or with NULL, a new one. */
+struct ir_expr *ir_call_into(struct ir_builder *builder, struct ir_function *callee,
+                             struct ir_expr *const *arguments, struct ir_expr *selector,
+                             struct ir_variable *result);
 
 void ir_append(struct ir_block *block, struct ir_statement *statement);
 /* Moves all of `from` to the end of `block`. */

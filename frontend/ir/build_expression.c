@@ -150,6 +150,19 @@ ir_field(struct ir_builder *builder, struct ir_expr *record, unsigned field)
     return expr;
 }
 
+uint32_t
+ir_part_count(const struct ir_type *type)
+{
+    return ir_is_record(type) ? type->length : ir_element_count(type);
+}
+
+struct ir_expr *
+ir_part(struct ir_builder *builder, struct ir_expr *whole, uint32_t index)
+{
+    return ir_is_record(whole->type) ? ir_field(builder, whole, index)
+                                     : ir_element(builder, whole, index);
+}
+
 struct ir_expr *
 ir_swizzle(struct ir_builder *builder, struct ir_expr *vector, unsigned swizzle,
            unsigned lane_count)
@@ -183,6 +196,16 @@ struct ir_expr *
 ir_lanes(struct ir_builder *builder, struct ir_expr *vector, unsigned first, unsigned count)
 {
     return ir_swizzle(builder, vector, IR_SWIZZLE(0, 1, 2, 3) >> 2 * first, count);
+}
+
+struct ir_expr *
+ir_masked_lanes(struct ir_builder *builder, struct ir_expr *vector, unsigned mask)
+{
+    unsigned swizzle = 0;
+    unsigned count = 0;
+    for_each_bit (lane, mask)
+        swizzle |= lane << 2 * count++;
+    return ir_swizzle(builder, vector, swizzle, count);
 }
 
 struct ir_expr *
@@ -286,12 +309,10 @@ ir_compare_whole(struct ir_builder *builder, bool equal, struct ir_expr *a, stru
 
     a = ir_reusable(builder, a);
     b = ir_reusable(builder, b);
-    bool is_record = ir_is_record(type);
     struct ir_expr *result = NULL;
-    for (uint32_t i = 0; i < (is_record ? type->length : ir_element_count(type)); i++) {
-        struct ir_expr *left = is_record ? ir_field(builder, a, i) : ir_element(builder, a, i);
-        struct ir_expr *right = is_record ? ir_field(builder, b, i) : ir_element(builder, b, i);
-        struct ir_expr *part = ir_compare_whole(builder, equal, left, right);
+    for (uint32_t i = 0; i < ir_part_count(type); i++) {
+        struct ir_expr *part =
+            ir_compare_whole(builder, equal, ir_part(builder, a, i), ir_part(builder, b, i));
         result = result ? ir_binary(builder, equal ? IR_OP_LOGIC_AND : IR_OP_LOGIC_OR, result, part)
                         : part;
     }

@@ -94,6 +94,14 @@ ir_new_temporary(struct ir_builder *builder, const struct ir_type *type)
 }
 
 void
+ir_name_privately(struct ir_context *context, struct ir_variable *variable)
+{
+    const char *stem = variable->name ? variable->name : "";
+    variable->name =
+        ir_intern_string(context, arena_printf(context->arena, "%s@%u", stem, variable->id));
+}
+
+void
 ir_set_variable_type(struct ir_variable *variable, const struct ir_type *type)
 {
     variable->type = type;
@@ -235,8 +243,8 @@ pass_by_variable(struct ir_builder *builder, struct ir_expr *place, enum ir_mode
 }
 
 struct ir_expr *
-ir_call(struct ir_builder *builder, struct ir_function *callee, struct ir_expr *const *arguments,
-        struct ir_expr *selector)
+ir_call_into(struct ir_builder *builder, struct ir_function *callee,
+             struct ir_expr *const *arguments, struct ir_expr *selector, struct ir_variable *result)
 {
     uint32_t count = callee->parameters.count;
     struct ir_expr **places = ARENA_JUNK_ARRAY(builder->arena, struct ir_expr *, 2 * (size_t)count);
@@ -263,7 +271,14 @@ ir_call(struct ir_builder *builder, struct ir_function *callee, struct ir_expr *
             ir_assign(builder, places[i], passed[i]);
     if (callee->return_type->base == IR_VOID)
         return NULL;
-    call->result = ir_new_temporary(builder, callee->return_type);
+    call->result = result ? result : ir_new_temporary(builder, callee->return_type);
     call->result->is_written = true;
     return ir_use(call->result);
+}
+
+struct ir_expr *
+ir_call(struct ir_builder *builder, struct ir_function *callee, struct ir_expr *const *arguments,
+        struct ir_expr *selector)
+{
+    return ir_call_into(builder, callee, arguments, selector, NULL);
 }

@@ -284,6 +284,7 @@ enum ir_construct {
     IR_HAS_SUBROUTINE_CALL = 1 << 4,
     IR_HAS_CONSTANT_CSEL = 1 << 5, /* a choice between two constants */
     IR_HAS_DERIVATIVE = 1 << 6,    /* implicit ones of textures too */
+    IR_HAS_PRECISE = 1 << 7,       /* set by whoever reads the qualifier */
 };
 
 struct ir_shader {

@@ -43,6 +43,24 @@ ir_visit_shader(const struct ir_shader *shader, ir_visitor *visit, void *state)
         ir_visit_block(&shader->functions.items[i]->body, visit, state);
 }
 
+bool
+ir_exprs_equal(const struct ir_expr *a, const struct ir_expr *b)
+{
+    if (a == b || !a || !b)
+        return a == b;
+    if (a->op != b->op || a->type != b->type || a->swizzle != b->swizzle ||
+        a->operand_count != b->operand_count)
+        return false;
+    if (a->op == IR_OP_VARIABLE)
+        return a->variable == b->variable;
+    if (ir_is_constant(a))
+        return !memcmp(a->components, b->components, a->type->component_count * sizeof(uint32_t));
+    for (uint32_t i = 0; i < a->operand_count; i++)
+        if (!ir_exprs_equal(a->operands[i], b->operands[i]))
+            return false;
+    return true;
+}
+
 struct ir_expr *
 ir_rewrite_expr(struct ir_builder *builder, struct ir_expr *expr, ir_rule *rule, void *state)
 {

@@ -13,6 +13,9 @@ void ir_visit_statement(struct ir_statement *statement, ir_visitor *visit, void 
 void ir_visit_block(const struct ir_block *block, ir_visitor *visit, void *state);
 void ir_visit_shader(const struct ir_shader *shader, ir_visitor *visit, void *state);
 
+/* Whether two expressions compute the same thing in the same way. */
+bool ir_exprs_equal(const struct ir_expr *a, const struct ir_expr *b);
+
 /* Gives a node of the same type to take the place of `expr`, or `expr` itself. */
 typedef struct ir_expr *ir_rule(void *state, struct ir_builder *builder, struct ir_expr *expr);
 

@@ -1,0 +1,216 @@
+/* Finds the variable that a spelling means.
+ *
+ * Mesa names the variables of each function, and of each top-level statement, afresh: the first
+ * `x` that it meets is "x", and any other "x@N". A local is declared with the spelling that its
+ * uses have. Any other spelling is a global called x, and if there are several, use must tell. */
+#include "frontend/ir/reader/reader.h"
+
+struct binding *
+bind_word(struct reader *reader, struct word spelling)
+{
+    struct arena *arena = reader->builder.arena;
+    const char *name = ir_intern(reader->context, spelling.text, spelling.length);
+    uint32_t id = ir_name_id(name);
+    while (reader->bindings.count <= id)
+        VECTOR_PUSH(arena, &reader->bindings, NULL);
+
+    struct binding **binding = &reader->bindings.items[id];
+    if (!*binding) {
+        *binding = ARENA_NEW(arena, struct binding);
+        (*binding)->name = name;
+    }
+    return *binding;
+}
+
+void
+bind_local(struct reader *reader, struct binding *binding, struct ir_variable *variable)
+{
+    binding->variable = variable;
+    binding->scope = reader->scope;
+    binding->is_read = false;
+}
+
+struct global *
+bind_global(struct reader *reader, struct binding *binding, struct ir_variable *variable)
+{
+    struct global *global = ARENA_NEW(reader->builder.arena, struct global);
+    global->next = binding->globals;
+    global->variable = variable;
+    binding->globals = global;
+    return global;
+}
+
+static _Noreturn void
+refuse_ambiguous(struct reader *reader, const struct binding *stem)
+{
+    READ_FAIL(reader, "several globals are called `%s', and the text does not show which this is",
+              stem->name);
+}
+
+/* ---- In the prologue ---- */
+
+/* Mesa declares these temporaries last first, and fills each before it starts on the next. */
+static struct global *
+temporary_to_write(struct binding *stem, struct mention mention)
+{
+    struct global *chosen = stem->last_begun;
+    bool is_whole = !mention.write_mask && !mention.index_depth;
+    if (!chosen || chosen->is_read || is_whole ||
+        (!mention.index_depth && chosen->written_lanes & mention.write_mask)) {
+        chosen = chosen ? chosen->next : stem->globals;
+        while (chosen && !chosen->is_temporary)
+            chosen = chosen->next;
+    }
+    if (chosen) {
+        chosen->written_lanes |= is_whole ? 0xf : mention.write_mask;
+        stem->last_begun = chosen;
+    }
+    return chosen;
+}
+
+/* The only one that has been written and not yet read, or else the latest. */
+static struct global *
+temporary_to_read(const struct reader *reader, struct binding *stem)
+{
+    if (!stem->last_begun)
+        return NULL;
+    struct global *chosen = NULL;
+    for (struct global *global = stem->globals; global != stem->last_begun->next;
+         global = global->next) {
+        if (global->is_temporary && !global->is_read && global->last_scope != reader->scope) {
+            if (chosen)
+                return NULL;
+            chosen = global;
+        }
+    }
+    chosen = chosen ? chosen : stem->last_begun;
+    chosen->is_read = true;
+    return chosen;
+}
+
+static struct global *
+choose_in_prologue(struct reader *reader, struct binding *stem, struct mention mention)
+{
+    for (struct global *global = stem->globals; global; global = global->next)
+        if (!global->is_temporary)
+            refuse_ambiguous(reader, stem);
+
+    struct global *chosen =
+        mention.is_target ? temporary_to_write(stem, mention) : temporary_to_read(reader, stem);
+    /* Two spellings in one statement are two variables. */
+    if (!chosen || chosen->last_scope == reader->scope)
+        refuse_ambiguous(reader, stem);
+    chosen->last_scope = reader->scope;
+    return chosen;
+}
+
+/* ---- In a function ---- */
+
+static unsigned
+array_depth(const struct ir_type *type)
+{
+    unsigned depth = 0;
+    for (; type->base == IR_ARRAY; type = type->element)
+        depth++;
+    return depth;
+}
+
+/* Lower is better: the best has a dimension for each index, or as nearly as may be. */
+static unsigned
+misfit(const struct global *global, struct mention mention)
+{
+    enum { WHOLE_ARRAY = 1 << 16, IMPOSSIBLE = 1 << 20 };
+    unsigned depth = array_depth(global->variable->type);
+    if (mention.is_target && global->variable->is_read_only)
+        return IMPOSSIBLE;
+    return depth <= mention.index_depth ? mention.index_depth - depth : WHOLE_ARRAY + depth;
+}
+
+static struct ir_variable *
+defer_choice(struct reader *reader, struct binding *binding, struct ir_variable *output,
+             struct ir_variable *shadow)
+{
+    struct ir_variable *placeholder = ir_new_temporary(&reader->builder, output->type);
+    VECTOR_PUSH(reader->builder.arena, &reader->undecided,
+                (struct undecided){binding, placeholder, output, shadow});
+    return placeholder;
+}
+
+static struct ir_variable *
+choose_in_function(struct reader *reader, struct binding *binding, const struct binding *stem,
+                   struct mention mention)
+{
+    unsigned best = UINT32_MAX;
+    for (struct global *global = stem->globals; global; global = global->next)
+        best = MIN(best, misfit(global, mention));
+
+    struct global *named = NULL;
+    struct global *temporary = NULL;
+    for (struct global *global = stem->globals; global; global = global->next) {
+        if (misfit(global, mention) != best)
+            continue;
+        if (!global->is_temporary && named)
+            refuse_ambiguous(reader, stem);
+        *(global->is_temporary ? &temporary : &named) = global;
+    }
+    if (!named)
+        refuse_ambiguous(reader, stem);
+    if (named->loss)
+        READ_FAIL(reader, "%s", named->loss);
+
+    /* Unless it shadows an output, a global temporary belongs to the prologue. */
+    bool is_shadowed = temporary && named->is_output && !temporary->variable->is_used &&
+                       temporary->variable->type == named->variable->type;
+    return is_shadowed ? defer_choice(reader, binding, named->variable, temporary->variable)
+                       : named->variable;
+}
+
+void
+begin_scope(struct reader *reader)
+{
+    reader->scope++;
+}
+
+/* Mesa shadows an output so that nothing reads it, and drops a shadow that nothing reads. */
+void
+end_scope(struct reader *reader)
+{
+    for_each_item (use, &reader->undecided)
+        ir_merge_variable(use->binding->is_read ? use->shadow : use->output, use->placeholder);
+    reader->undecided.count = 0;
+}
+
+static struct ir_expr *
+resolve_global(struct reader *reader, struct binding *binding, struct word spelling,
+               struct mention mention)
+{
+    struct binding *stem = binding->globals ? binding : bind_word(reader, word_stem(spelling));
+    struct global *global = stem->globals;
+    if (!global)
+        READ_FAIL(reader, "`%.*s' is not declared", WORD_ARGUMENTS(spelling));
+
+    struct ir_variable *variable;
+    if (global->next && reader->builder.function) {
+        variable = choose_in_function(reader, binding, stem, mention);
+    } else {
+        global = global->next ? choose_in_prologue(reader, stem, mention) : global;
+        if (global->loss)
+            READ_FAIL(reader, "%s", global->loss);
+        if (global->is_constant)
+            return global->variable->initializer;
+        variable = global->variable;
+    }
+    bind_local(reader, binding, variable);
+    binding->is_read = !mention.is_target;
+    return ir_use(variable);
+}
+
+struct ir_expr *
+resolve_variable(struct reader *reader, struct word spelling, struct mention mention)
+{
+    struct binding *binding = bind_word(reader, spelling);
+    if (binding->scope != reader->scope)
+        return resolve_global(reader, binding, spelling, mention);
+    binding->is_read |= !mention.is_target;
+    return ir_use(binding->variable);
+}

@@ -1,0 +1,58 @@
+/* The reader's entry. */
+#include "frontend/ir/reader/log.h"
+#include "frontend/ir/reader/reader.h"
+#include "frontend/ir/text.h"
+
+/* The usual source, which needs no search: it opens a list, and the next to start a line alone
+ * would be a second shader's. */
+static bool
+is_one_form(const struct scanner *scanner)
+{
+    const char *last = scanner->end;
+    while (last > scanner->next && (unsigned char)last[-1] <= ' ')
+        last--;
+    if (!scan_sees(scanner, '(') || last[-1] != ')')
+        return false;
+    size_t size = last - scanner->next;
+    return !memmem(scanner->next, size, "\n(\n", 3) && !memmem(scanner->next, size, "\n(\r", 3) &&
+           !memmem(scanner->next, size, "\n(shader", 8);
+}
+
+static void
+read_form(struct ir_context *context, const struct nv50cc_shader *source, struct form *form,
+          struct ir_shader_list *list)
+{
+    enum nv50cc_stage stage = form->stage == NV50CC_STAGE_FROM_TEXT ? source->stage : form->stage;
+    if (stage == NV50CC_STAGE_FROM_TEXT && !form->is_own)
+        SCAN_FAIL(&form->start, "the text does not show which stage this is; give it with --stage");
+
+    struct ir_shader *shader = read_shader(context, &form->start, source->source, stage);
+    if (source->stage == NV50CC_STAGE_FROM_TEXT || source->stage == shader->stage)
+        VECTOR_PUSH(context->arena, &list->shaders, shader);
+}
+
+void
+ir_read(struct ir_context *context, const struct nv50cc_shader *source, struct ir_shader_list *list)
+{
+    struct compilation *compilation = context->compilation;
+    struct scanner scanner = scanner_start(compilation, source->source.data, source->source.size);
+    bool has_stage = source->stage != NV50CC_STAGE_FROM_TEXT;
+    uint32_t old_count = list->shaders.count;
+
+    if (has_stage && is_one_form(&scanner)) {
+        struct form form = {.start = scanner, .stage = source->stage};
+        read_form(context, source, &form, list);
+        if (form.start.next < form.start.end)
+            scan_expected(&form.start, "the end of the text");
+    } else {
+        struct forms program = find_program(scanner);
+        for_each_item (form, &program.list)
+            if (!has_stage || form->stage == source->stage || form->stage == NV50CC_STAGE_FROM_TEXT)
+                read_form(context, source, form, list);
+    }
+
+    if (list->shaders.count == old_count)
+        report_fatal(
+            compilation, NO_LOCATION, "the text holds no GLSL IR%s%s%s", has_stage ? " for a " : "",
+            has_stage ? ir_stage_words.words[source->stage] : "", has_stage ? " shader" : "");
+}

@@ -1,0 +1,185 @@
+/* What the parts of the IR reader share. It reads one shader in one pass, checking types as it
+ * builds; only a text that uses types which it does not define is read twice. */
+#ifndef FRONTEND_IR_READER_READER_H
+#define FRONTEND_IR_READER_READER_H
+
+#include "api/limits.h"
+#include "api/settings.h"
+#include "frontend/ir/builtin_variables.h"
+#include "frontend/ir/reader/scanner.h"
+#include "frontend/ir/spelling.h"
+#include "frontend/ir/typing.h"
+
+/* One of the globals that share a name in Mesa's text. */
+struct global {
+    struct global *next; /* declared earlier */
+    struct ir_variable *variable;
+    const char *loss; /* why it cannot be used, or NULL */
+    bool is_temporary;
+    bool is_output;   /* as declared: a stand-in is no longer one */
+    bool is_constant; /* one such as gl_MaxLights: a use reads the initialiser */
+    /* For temporaries of the prologue, which only the order of their uses tells apart. */
+    uint8_t written_lanes;
+    bool is_read;
+    uint32_t last_scope;
+};
+
+struct overload {
+    struct overload *next;
+    struct ir_function *function;
+};
+
+/* All that one spelling stands for. */
+struct binding {
+    const char *name;
+    struct ir_variable *variable; /* while `scope` is the reader's */
+    uint32_t scope;
+    uint8_t op;                /* enum ir_op, once looked up */
+    bool is_read;              /* in `scope` */
+    struct global *globals;    /* the latest first */
+    struct global *last_begun; /* of the prologue's temporaries */
+    struct overload *overloads;
+    const struct ir_type *type;
+};
+
+/* A use of a name that is both an output and its shadow, to be settled when the function ends. */
+struct undecided {
+    struct binding *binding;
+    struct ir_variable *placeholder;
+    struct ir_variable *output;
+    struct ir_variable *shadow;
+};
+
+/* A variable that Mesa's linker made from part of a built-in array. */
+struct stand_in {
+    struct ir_variable *variable;
+    struct ir_variable *builtin;
+    uint32_t index;
+};
+
+struct open_operation {
+    const struct ir_type *type;
+    struct word name;
+};
+
+struct reader {
+    struct scanner scanner;
+    struct ir_builder builder;
+    struct ir_context *context;
+    const struct settings *settings;
+    struct nv50cc_bytes text; /* all of the source */
+    bool is_own_format;
+    bool has_every_signature; /* the functions further on have been declared */
+    bool is_looking_ahead;    /* for them, so that their parameters must not be bound */
+    bool has_block_loads;     /* Mesa 17's ubo_load */
+    bool has_line_marks;      /* statements take their lines from (line N) */
+    uint32_t scope;           /* counts the functions and top-level statements */
+    unsigned deepest;         /* the limit on the next two */
+    unsigned block_depth;
+    unsigned expression_depth;
+    unsigned loop_depth;
+    bool is_in_step;
+    struct scanner item_start;         /* of the top-level item being read */
+    struct ir_variable *gl_in;         /* a placeholder, in no list */
+    VECTOR(struct binding *) bindings; /* by name id */
+    VECTOR(struct undecided) undecided;
+    VECTOR(struct stand_in) stand_ins;
+    VECTOR(struct open_operation) open_operations;
+    VECTOR(struct ir_expr *) pending; /* a stack of arguments and parts */
+    struct ir_variable *loaded_blocks[LIMIT_CONSTANT_BUFFERS];
+};
+
+#define READ_FAIL(reader, ...) SCAN_FAIL(&(reader)->scanner, __VA_ARGS__)
+
+/* How a variable is mentioned: the number of indices around it, and whether it is written. */
+struct mention {
+    uint16_t index_depth;
+    bool is_target;
+    uint8_t write_mask; /* 0 if not known */
+};
+
+#define AS_VALUE ((struct mention){0})
+
+/* ---- shader.c ---- */
+
+/* Reads the shader at the cursor, which moves past it. Our own format names its own stage. */
+struct ir_shader *read_shader(struct ir_context *context, struct scanner *scanner,
+                              struct nv50cc_bytes text, enum nv50cc_stage stage);
+
+/* Declares every function from the current item on, for a call that comes before its callee. */
+void read_remaining_signatures(struct reader *reader);
+
+/* ---- statements.c ---- */
+
+void read_statement(struct reader *reader);
+/* Takes (xz) or (), or nothing. */
+bool accept_write_mask(struct scanner *scanner, unsigned *mask);
+void read_block(struct reader *reader, struct ir_block *block);
+
+/* ---- expressions.c ---- */
+
+struct ir_expr *read_expression(struct reader *reader, struct mention mention);
+
+/* After "(constant". */
+struct ir_expr *read_constant(struct reader *reader);
+
+/* 0 if there is no such operator. */
+enum ir_op find_operator(struct word name);
+enum ir_op find_texture_op(struct word name);
+
+/* The lane of 'x' to 'w'; else over 3. */
+static inline unsigned
+lane_of_letter(char letter)
+{
+    return letter == 'w' ? 3 : letter >= 'x' && letter <= 'z' ? (unsigned)(letter - 'x') : 4;
+}
+
+/* ---- declarations.c ---- */
+
+const struct ir_type *read_type(struct reader *reader);
+
+/* After "(declare". */
+struct ir_variable *read_declaration(struct reader *reader);
+
+/* Sets `builtin` if the stage has a variable of this name, and checks it against the table. */
+void identify_builtin(struct reader *reader, struct ir_variable *variable);
+
+/* After "(struct" or "(interface". */
+void read_record(struct reader *reader, enum ir_base base);
+
+/* The index in `list` of the next word. */
+unsigned read_choice(struct reader *reader, const struct ir_words *list, const char *wanted);
+
+/* ---- names.c ---- */
+
+struct binding *bind_word(struct reader *reader, struct word spelling);
+void bind_local(struct reader *reader, struct binding *binding, struct ir_variable *variable);
+struct global *bind_global(struct reader *reader, struct binding *binding,
+                           struct ir_variable *variable);
+struct ir_expr *resolve_variable(struct reader *reader, struct word spelling,
+                                 struct mention mention);
+
+/* Call around each function and each top-level statement. */
+void begin_scope(struct reader *reader);
+void end_scope(struct reader *reader);
+
+/* ---- mesa_forms.c ---- */
+
+/* Turns a global as Mesa declares it into ours, and adds it to the shader. */
+void adopt_mesa_global(struct reader *reader, struct ir_variable *variable, struct global *global);
+struct ir_expr *mesa_gl_in_member(struct reader *reader, struct ir_expr *vertex, struct word name);
+struct ir_expr *mesa_block_load(struct reader *reader, const struct ir_type *type,
+                                struct ir_expr *block, struct ir_expr *offset);
+
+void size_loaded_block(struct ir_context *context, struct ir_variable *words,
+                       uint32_t vector_count);
+
+/* Call wherever the outputs are handed on. */
+void copy_out_stand_ins(struct reader *reader);
+
+/* ---- losses.c ---- */
+
+/* Supplies what Mesa's text lacks, from evidence, options or defaults. */
+void finish_mesa_shader(struct reader *reader);
+
+#endif

@@ -1,0 +1,143 @@
+/* The words and parentheses of IR text. The text must be followed by SCANNER_PADDING zero bytes, so
+ * that nothing here checks for its end. Between calls the cursor rests on a token, never on space.
+ */
+#ifndef FRONTEND_IR_READER_SCANNER_H
+#define FRONTEND_IR_READER_SCANNER_H
+
+#include "util/compilation.h"
+
+enum { SCANNER_PADDING = 32 };
+
+struct scanner {
+    const char *next;
+    const char *end;
+    const char *line_start;
+    uint32_t line;
+    struct compilation *compilation;
+};
+
+struct word {
+    const char *text;
+    uint32_t length;
+};
+
+/* For "%.*s". */
+#define WORD_ARGUMENTS(word) (int)MIN((word).length, 80), (word).text
+#define WORD_IS(word, literal)                                                                     \
+    ((word).length == sizeof(literal) - 1 && !memcmp((word).text, literal, sizeof(literal) - 1))
+
+/* Scans a padded copy of the text, without its byte order mark. */
+struct scanner scanner_start(struct compilation *compilation, const char *text, size_t size);
+
+/* Moves forward to `place`, counting the lines on the way. */
+void scanner_seek(struct scanner *scanner, const char *place);
+
+struct location scanner_location(const struct scanner *scanner);
+
+#define SCAN_FAIL(scanner, ...)                                                                    \
+    report_fatal((scanner)->compilation, scanner_location(scanner), __VA_ARGS__)
+
+/* Fails with "expected ...", and says what is there instead. */
+_Noreturn void scan_expected(const struct scanner *scanner, const char *wanted);
+
+void scan_line_ends(struct scanner *scanner);
+
+static inline void
+scan_space_from(struct scanner *scanner, const char *next)
+{
+    while (*next == ' ')
+        next++;
+    scanner->next = next;
+    if ((unsigned char)*next < ' ' || *next == ';')
+        scan_line_ends(scanner);
+}
+
+static inline bool
+scan_sees(const struct scanner *scanner, char parenthesis)
+{
+    return *scanner->next == parenthesis;
+}
+
+static inline bool
+scan_accept(struct scanner *scanner, char parenthesis)
+{
+    if (!scan_sees(scanner, parenthesis))
+        return false;
+    scan_space_from(scanner, scanner->next + 1);
+    return true;
+}
+
+static inline void
+scan_open(struct scanner *scanner)
+{
+    if (UNLIKELY(!scan_accept(scanner, '(')))
+        scan_expected(scanner, "`('");
+}
+
+static inline void
+scan_close(struct scanner *scanner)
+{
+    if (UNLIKELY(!scan_accept(scanner, ')')))
+        scan_expected(scanner, "`)'");
+}
+
+/* No word holds a byte that sorts before '*', except these. */
+static inline bool
+is_word_byte(unsigned char byte)
+{
+    return byte > ')' || (byte > ' ' && byte < '(');
+}
+
+static inline struct word
+scan_word(struct scanner *scanner, const char *wanted)
+{
+    const char *start = scanner->next;
+    const char *end = start;
+    while (is_word_byte(*end))
+        end++;
+    if (UNLIKELY(end == start))
+        scan_expected(scanner, wanted);
+    scan_space_from(scanner, end);
+    return (struct word){start, end - start};
+}
+
+static inline bool
+scan_accept_word(struct scanner *scanner, const char *word)
+{
+    size_t length = strlen(word);
+    if (memcmp(scanner->next, word, length) != 0 || is_word_byte(scanner->next[length]))
+        return false;
+    scan_space_from(scanner, scanner->next + length);
+    return true;
+}
+
+/* Takes "(" and this word, or nothing. */
+static inline bool
+scan_accept_list(struct scanner *scanner, const char *head)
+{
+    struct scanner ahead = *scanner;
+    if (!scan_accept(&ahead, '(') || !scan_accept_word(&ahead, head))
+        return false;
+    *scanner = ahead;
+    return true;
+}
+
+/* Skips to just past the `)' of the list that the cursor is in. */
+void scan_skip_rest(struct scanner *scanner);
+
+/* Decimal, from INT32_MIN to UINT32_MAX. */
+int64_t word_to_integer(const struct scanner *scanner, struct word word);
+uint32_t word_to_float_bits(const struct scanner *scanner, struct word word);
+
+/* From 0 to INT32_MAX. */
+uint32_t scan_count(struct scanner *scanner);
+
+/* The part before any '@'. */
+struct word word_stem(struct word word);
+
+bool word_equals(struct word word, const char *string);
+
+/* If the word starts with `prefix`, removes that. */
+bool word_take_prefix(struct word *word, const char *prefix);
+
+#endif
