@@ -169,8 +169,7 @@ describe_element(struct block_list *list, const struct block *block, const char 
     };
     bool is_active =
         block->variable->block->packing != IR_PACKING_PACKED || element_count(block) == 1;
-    for_each_stage(stage, linker)
-    {
+    for_each_stage (stage, linker) {
         if (block->first_buffer && stage->buffers[block->first_buffer + element]) {
             entry.stage_buffers[stage->shader->stage] =
                 stage->buffers[block->first_buffer + element];

@@ -110,8 +110,7 @@ link_interfaces(struct linker *linker)
     linker->placements =
         ARENA_ARRAY(linker->arena, struct placement, linker->context->variable_count);
     struct stage *previous = NULL;
-    for_each_stage(stage, linker)
-    {
+    for_each_stage (stage, linker) {
         collect_ports(linker, stage);
         if (stage->shader->stage != NV50CC_STAGE_VERTEX)
             match_interfaces(linker, previous, stage);
@@ -180,14 +179,12 @@ optimise_stage(struct linker *linker, struct stage *stage)
 static void
 generate_stages(struct linker *linker)
 {
-    for_each_stage(stage, linker)
-    {
+    for_each_stage (stage, linker) {
         place_uniforms(linker, stage->shader);
         place_subroutine_uniforms(linker, stage->shader);
     }
     stop_on_errors(linker->compilation);
-    for_each_stage(stage, linker)
-    {
+    for_each_stage (stage, linker) {
         if (stage->outputs.clip_count || stage->outputs.cull_count)
             clear_clip_distances(linker, stage->shader);
         translate_stage(linker, stage);
@@ -206,10 +203,10 @@ generate_stages(struct linker *linker)
 static void
 link_constants(struct linker *linker)
 {
-    for_each_stage(stage, linker) count_constant_reads(linker, stage);
+    for_each_stage (stage, linker)
+        count_constant_reads(linker, stage);
     collect_uniform_leaves(linker);
-    for_each_stage(stage, linker)
-    {
+    for_each_stage (stage, linker) {
         assign_buffers(linker, stage);
         lay_out_constants(linker, stage);
     }
@@ -221,7 +218,8 @@ link_constants(struct linker *linker)
 static void
 hand_over(struct linker *linker, struct linked_program *program)
 {
-    for_each_stage(stage, linker) program->stages[stage->shader->stage] = stage->program;
+    for_each_stage (stage, linker)
+        program->stages[stage->shader->stage] = stage->program;
     if (program->stages[NV50CC_STAGE_FRAGMENT])
         describe_fragment_outputs(linker, &linker->stages[NV50CC_STAGE_FRAGMENT]);
     if (linker->captures.count)

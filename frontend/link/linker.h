@@ -8,12 +8,6 @@
 #include "frontend/link/link.h"
 #include "frontend/link/name_map.h"
 
-/* As in util/vector.h, but for const vectors too. */
-#undef for_each_item
-#define for_each_item(item, vector)                                                                \
-    for (__typeof__(*(vector)->items) *(item) = (vector)->items;                                   \
-         (item) && (item) < (vector)->items + (vector)->count; (item)++)
-
 enum { FEEDBACK_BUFFERS = 4 };
 
 /* ---- Inputs and outputs ---- */

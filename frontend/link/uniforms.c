@@ -185,15 +185,19 @@ assign_locations(struct linker *linker)
 static bool
 any_stage_reads(const struct linker *linker, const struct part *part)
 {
-    for_each_stage(stage, linker) for (uint32_t i = 0; i < part->type->slot_count;
-                                       i++) if (stage->read_counts[part->slot + i]) return true;
+    for_each_stage (stage, linker)
+        for (uint32_t i = 0; i < part->type->slot_count; i++)
+            if (stage->read_counts[part->slot + i])
+                return true;
     return false;
 }
 
 static bool
 any_stage_indexes(const struct linker *linker, const struct part *part)
 {
-    for_each_stage(stage, linker) if (stage->is_indexed[part->slot]) return true;
+    for_each_stage (stage, linker)
+        if (stage->is_indexed[part->slot])
+            return true;
     return false;
 }
 
