@@ -243,6 +243,9 @@ read_initializer(struct reader *reader, const struct ir_variable *variable)
     struct ir_expr *value = NULL;
     while (scan_accept_list(&reader->scanner, "constant")) {
         value = read_constant(reader);
+        /* Mesa prints the 0 of `float x = 0' as it was written. */
+        if (ir_is_scalar_or_vector(value->type) && ir_is_scalar_or_vector(variable->type))
+            value = ir_convert(&reader->builder, value, variable->type->base);
         if (!ir_types_match(value->type, variable->type))
             READ_FAIL(reader, "a variable of type %s has an initialiser of type %s",
                       variable->type->name, value->type->name);
@@ -338,7 +341,8 @@ read_declaration(struct reader *reader)
     const char *loss = NULL;
     ir_set_variable_type(variable, read_lossy_type(reader, is_in_function ? NULL : &loss));
     struct word spelling = scan_word(&reader->scanner, "a name");
-    if (variable->type->base == IR_VOID)
+    /* Mesa makes a temporary, never used, for a ?: that has no value. */
+    if (variable->type->base == IR_VOID && !(is_temporary && is_in_function && variable->mode == IR_MODE_LOCAL))
         READ_FAIL(reader, "`%.*s' has the type void", WORD_ARGUMENTS(spelling));
     scan_close(&reader->scanner);
     variable->initializer = read_initializer(reader, variable);

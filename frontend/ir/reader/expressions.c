@@ -211,6 +211,23 @@ operator_named(struct reader *reader, struct word name)
     return binding->op;
 }
 
+/* Mesa gives some operators operands that ours do not take. */
+static struct ir_expr *
+build_loose_operation(struct reader *reader, enum ir_op op, struct word name, struct ir_expr **operands)
+{
+    struct ir_builder *builder = &reader->builder;
+    const struct ir_type *type = operands[0]->type;
+    if ((op == IR_OP_ALL_EQUAL || op == IR_OP_ANY_NEQUAL) && ir_is_matrix(type) && type == operands[1]->type)
+        return ir_compare_whole(builder, op == IR_OP_ALL_EQUAL, operands[0], operands[1]);
+
+    if (op == IR_OP_LRP && ir_is_integer(type) && type == operands[1]->type && ir_operands_fit(IR_OP_MUL, operands + 1)) {
+        struct ir_expr *start = ir_reusable(builder, operands[0]);
+        struct ir_expr *span = ir_binary(builder, IR_OP_SUB, operands[1], start);
+        return ir_binary(builder, IR_OP_ADD, start, ir_binary(builder, IR_OP_MUL, span, operands[2]));
+    }
+    refuse_operands(reader, name, operands, ir_operators[op].operand_count);
+}
+
 static struct ir_expr *
 build_operation(struct reader *reader, struct open_operation open, struct ir_expr **operands,
                 uint32_t count)
@@ -232,11 +249,7 @@ build_operation(struct reader *reader, struct open_operation open, struct ir_exp
     if (LIKELY(ir_operands_fit(op, operands)))
         return ir_operation(&reader->builder, op, operands);
 
-    bool compares_whole = op == IR_OP_ALL_EQUAL || op == IR_OP_ANY_NEQUAL;
-    if (!compares_whole || !ir_is_matrix(operands[0]->type) ||
-        operands[0]->type != operands[1]->type)
-        refuse_operands(reader, open.name, operands, count);
-    return ir_compare_whole(&reader->builder, op == IR_OP_ALL_EQUAL, operands[0], operands[1]);
+    return build_loose_operation(reader, op, open.name, operands);
 }
 
 /* a + b + c + ... opens every operation before it closes one. That is not nesting, so the open

@@ -22,7 +22,7 @@ struct inference {
     struct scanner scanner;
     struct solver solver;
     VECTOR(struct meaning *) meanings; /* by name id */
-    VECTOR(struct term *) interface;
+    VECTOR(struct term *) uniforms;
     VECTOR(struct term_field) records;
     struct meaning *function;
     struct term *return_type;
@@ -118,7 +118,7 @@ share_between_stages(struct inference *inference, struct term **shared, struct t
     term = term_root(term);
     if (!term->name)
         return;
-    VECTOR_PUSH(inference->context->arena, &inference->interface, term);
+    
     if (*shared && term_root(*shared)->name == term->name)
         term_unify(&inference->solver, *shared, term);
     *shared = term;
@@ -149,8 +149,10 @@ infer_declaration(struct inference *inference)
         VECTOR_PUSH(inference->context->arena, &inference->function->parameters, term);
     if (is_uniform || is_varying)
         share_between_stages(inference, is_uniform ? &meaning->uniform : &meaning->varying, term);
-    if (is_uniform && meaning->uniform)
+    if (is_uniform && meaning->uniform) {
         term_root(meaning->uniform)->is_uniform = true;
+        VECTOR_PUSH(inference->context->arena, &inference->uniforms, meaning->uniform);
+    }
     return term;
 }
 
@@ -391,7 +393,7 @@ infer_types(struct ir_context *context, struct nv50cc_bytes text)
         infer_from_text(&inference, text);
 
     solver_run(&inference.solver);
-    for_each_item (term, &inference.interface)
+    for_each_item (term, &inference.uniforms)
         term_expose(*term, 0);
     for_each_item (record, &inference.records) {
         struct inferred inferred = {record->name};

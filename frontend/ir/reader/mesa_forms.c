@@ -147,6 +147,18 @@ mesa_gl_in_member(struct reader *reader, struct ir_expr *vertex, struct word nam
     return ir_index(&reader->builder, ir_use(member), vertex);
 }
 
+struct ir_expr *
+mesa_size_gl_in_member(struct reader *reader, struct ir_expr *value, const struct ir_type *type)
+{
+    struct ir_variable *member = ir_root_variable(value);
+    if (!member || !ir_builtins[member->builtin].per_vertex || value->op != IR_OP_INDEX ||
+        value->type->base != IR_ARRAY || value->type->length || type->base != IR_ARRAY || type->element != value->type->element)
+        return value;
+    ir_set_variable_type(member, ir_array_type(reader->context, type, member->type->length));
+    ir_refresh_types(reader->builder.shader);
+    return ir_index(&reader->builder, value->operands[0], value->operands[1]);
+}
+
 /* False if it has no place among the shader's variables. */
 static bool
 adopt_builtin(struct reader *reader, struct ir_variable *variable, struct global *global)
@@ -191,7 +203,7 @@ join_block(struct ir_variable *variable, const struct ir_type *block,
 }
 
 static void
-adopt_uniform(struct reader *reader, struct ir_variable *variable, struct global *global)
+adopt_uniform(struct reader *reader, struct ir_variable *variable)
 {
     const struct ir_recovered *recovered = recovered_facts(reader->context);
     struct word name = word_of(variable->name);
@@ -210,11 +222,6 @@ adopt_uniform(struct reader *reader, struct ir_variable *variable, struct global
 
     if (value)
         variable->initializer = ir_constant(&reader->builder, variable->type, value->components);
-    if (!variable->initializer && word_take_prefix(&name, "constarray_"))
-        global->loss = arena_printf(reader->builder.arena,
-                                    "the text lacks the values of the constant array `%s'; give "
-                                    "them with --option ir_declarations='uniform %s %s = ...;'",
-                                    variable->name, variable->type->name, variable->name);
 }
 
 void
@@ -233,7 +240,7 @@ adopt_mesa_global(struct reader *reader, struct ir_variable *variable, struct gl
         join_block(variable, element,
                    find_declared(recovered, DECLARED_TYPE, word_of(element->name)));
     } else if (variable->mode == IR_MODE_UNIFORM) {
-        adopt_uniform(reader, variable, global);
+        adopt_uniform(reader, variable);
     }
 
     if (variable->mode != IR_MODE_UNIFORM)

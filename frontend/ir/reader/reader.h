@@ -168,6 +168,8 @@ void end_scope(struct reader *reader);
 /* Turns a global as Mesa declares it into ours, and adds it to the shader. */
 void adopt_mesa_global(struct reader *reader, struct ir_variable *variable, struct global *global);
 struct ir_expr *mesa_gl_in_member(struct reader *reader, struct ir_expr *vertex, struct word name);
+/* The text does not size gl_in[i].gl_ClipDistance, but a copy of it into `type` does. */
+struct ir_expr *mesa_size_gl_in_member(struct reader *reader, struct ir_expr *value, const struct ir_type *type);
 struct ir_expr *mesa_block_load(struct reader *reader, const struct ir_type *type,
                                 struct ir_expr *block, struct ir_expr *offset);
 

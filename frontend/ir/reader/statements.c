@@ -54,8 +54,10 @@ read_assignment(struct reader *reader)
     check_writable(reader, target);
     struct ir_expr *value = read_expression(reader, AS_VALUE);
 
-    if (!ir_is_scalar_or_vector(target->type))
+    if (!ir_is_scalar_or_vector(target->type)) {
         mask = 0;
+        value = mesa_size_gl_in_member(reader, value, target->type);
+    }
     if (UNLIKELY(!ir_assignment_fits(target->type, mask, value->type)))
         READ_FAIL(reader, "%s cannot be assigned to %s under this write mask", value->type->name,
                   target->type->name);

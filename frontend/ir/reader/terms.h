@@ -25,7 +25,7 @@ struct term {
     bool is_block;
     VECTOR(struct term_field) fields;
 
-    bool is_visible; /* GL can see it, so that two types which compute alike are still two */
+    bool is_visible; /* part of a uniform, so that two types which compute alike are still two */
     bool is_uniform;
 };
 
