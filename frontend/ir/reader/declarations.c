@@ -4,7 +4,7 @@
 #define FIND_WORD(list, word) ir_find_word(list, (word).text, (word).length)
 
 unsigned
-read_choice(struct reader *reader, const struct ir_words *list, const char *wanted)
+ir_read_choice(struct reader *reader, const struct ir_words *list, const char *wanted)
 {
     struct scanner before = reader->scanner;
     struct word word = scan_word(&reader->scanner, wanted);
@@ -117,7 +117,7 @@ read_lossy_type(struct reader *reader, const char **loss)
 }
 
 const struct ir_type *
-read_type(struct reader *reader)
+ir_read_type(struct reader *reader)
 {
     return read_lossy_type(reader, NULL);
 }
@@ -208,19 +208,19 @@ read_qualifiers(struct reader *reader, struct ir_variable *variable)
 /* (struct NAME FIELD...) or (interface NAME PACKING FIELD...), with FIELD as (QUALIFIERS TYPE NAME)
  */
 void
-read_record(struct reader *reader, enum ir_base base)
+ir_read_record(struct reader *reader, enum ir_base base)
 {
     struct scanner *scanner = &reader->scanner;
     struct word name = scan_word(scanner, "a name");
     unsigned packing =
-        base == IR_INTERFACE ? read_choice(reader, &ir_packing_words, "a packing") : 0;
+        base == IR_INTERFACE ? ir_read_choice(reader, &ir_packing_words, "a packing") : 0;
 
     VECTOR(struct ir_field) fields = {0};
     do {
         struct ir_variable holder = {0};
         scan_open(scanner);
         read_qualifiers(reader, &holder);
-        struct ir_field field = {.type = read_type(reader), .qualifiers = holder.qualifiers};
+        struct ir_field field = {.type = ir_read_type(reader), .qualifiers = holder.qualifiers};
         field.name = bind_word(reader, scan_word(scanner, "a field's name"))->name;
         if (field.type->base == IR_VOID)
             READ_FAIL(reader, "`%s' has the type void", field.name);
@@ -242,7 +242,7 @@ read_initializer(struct reader *reader, const struct ir_variable *variable)
 {
     struct ir_expr *value = NULL;
     while (scan_accept_list(&reader->scanner, "constant")) {
-        value = read_constant(reader);
+        value = ir_read_constant(reader);
         /* Mesa prints the 0 of `float x = 0' as it was written. */
         if (ir_is_scalar_or_vector(value->type) && ir_is_scalar_or_vector(variable->type))
             value = ir_convert(&reader->builder, value, variable->type->base);
@@ -264,7 +264,7 @@ has_shape_of(const struct ir_type *type, const struct ir_builtin *builtin)
 }
 
 void
-identify_builtin(struct reader *reader, struct ir_variable *variable)
+ir_identify_builtin(struct reader *reader, struct ir_variable *variable)
 {
     enum nv50cc_stage stage = reader->builder.shader->stage;
     size_t length = strlen(variable->name);
@@ -297,7 +297,7 @@ adopt_own_global(struct reader *reader, struct ir_variable *variable)
         variable->block_field >= block->length)
         READ_FAIL(reader, "block `%s' has no member %u", block->name, variable->block_field);
     if (variable->mode != IR_MODE_GLOBAL && !strncmp(variable->name, "gl_", 3))
-        identify_builtin(reader, variable);
+        ir_identify_builtin(reader, variable);
     VECTOR_PUSH(reader->builder.arena, &reader->builder.shader->variables, variable);
 }
 
@@ -330,7 +330,7 @@ declare_global(struct reader *reader, struct ir_variable *variable, struct word 
 
 /* (declare (QUALIFIERS) TYPE NAME) */
 struct ir_variable *
-read_declaration(struct reader *reader)
+ir_read_declaration(struct reader *reader)
 {
     bool is_in_function = reader->builder.function;
     struct ir_variable *variable = ir_new_temporary(&reader->builder, NULL);
@@ -342,7 +342,8 @@ read_declaration(struct reader *reader)
     ir_set_variable_type(variable, read_lossy_type(reader, is_in_function ? NULL : &loss));
     struct word spelling = scan_word(&reader->scanner, "a name");
     /* Mesa makes a temporary, never used, for a ?: that has no value. */
-    if (variable->type->base == IR_VOID && !(is_temporary && is_in_function && variable->mode == IR_MODE_LOCAL))
+    if (variable->type->base == IR_VOID &&
+        !(is_temporary && is_in_function && variable->mode == IR_MODE_LOCAL))
         READ_FAIL(reader, "`%.*s' has the type void", WORD_ARGUMENTS(spelling));
     scan_close(&reader->scanner);
     variable->initializer = read_initializer(reader, variable);

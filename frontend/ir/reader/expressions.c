@@ -11,7 +11,7 @@ find_op(struct word name, enum ir_op first, enum ir_op last)
 }
 
 enum ir_op
-find_operator(struct word name)
+ir_find_operator(struct word name)
 {
     if (WORD_IS(name, IR_LANEWISE_MUL_NAME))
         return IR_OP_MUL;
@@ -19,7 +19,7 @@ find_operator(struct word name)
 }
 
 enum ir_op
-find_texture_op(struct word name)
+ir_find_texture_op(struct word name)
 {
     return find_op(name, IR_OP_TEX, IR_OP_TEXTURE_SAMPLES);
 }
@@ -27,7 +27,7 @@ find_texture_op(struct word name)
 static struct ir_expr *
 read_value(struct reader *reader)
 {
-    struct ir_expr *value = read_expression(reader, AS_VALUE);
+    struct ir_expr *value = ir_read_expression(reader, AS_VALUE);
     if (UNLIKELY(reader->gl_in && ir_root_variable(value) == reader->gl_in))
         READ_FAIL(reader, "gl_in can only be read member by member");
     return value;
@@ -65,7 +65,7 @@ read_inner_constant(struct reader *reader, const struct ir_type *type, uint32_t 
 {
     if (!scan_accept_list(&reader->scanner, "constant"))
         scan_expected(&reader->scanner, "a constant");
-    const struct ir_type *given = read_type(reader);
+    const struct ir_type *given = ir_read_type(reader);
     if (!ir_types_match(given, type))
         READ_FAIL(reader, "expected a constant of type %s, not %s", type->name, given->name);
     read_components(reader, type, components);
@@ -97,9 +97,9 @@ read_components(struct reader *reader, const struct ir_type *type, uint32_t *com
 }
 
 struct ir_expr *
-read_constant(struct reader *reader)
+ir_read_constant(struct reader *reader)
 {
-    const struct ir_type *type = read_type(reader);
+    const struct ir_type *type = ir_read_type(reader);
     if (type->component_count > (size_t)(reader->scanner.end - reader->scanner.next))
         READ_FAIL(reader, "the text is cut off: a constant of type %s does not fit", type->name);
     if (!type->component_count)
@@ -117,7 +117,7 @@ read_swizzle(struct reader *reader, struct mention mention)
 {
     struct word letters = scan_word(&reader->scanner, "a swizzle");
     mention.write_mask = 0;
-    struct ir_expr *vector = read_expression(reader, mention);
+    struct ir_expr *vector = ir_read_expression(reader, mention);
     unsigned swizzle = 0;
     for (uint32_t i = 0; i < letters.length; i++) {
         unsigned lane = lane_of_letter(letters.text[i]);
@@ -134,7 +134,7 @@ static struct ir_expr *
 read_index(struct reader *reader, struct mention mention)
 {
     mention.index_depth++;
-    struct ir_expr *whole = read_expression(reader, mention);
+    struct ir_expr *whole = ir_read_expression(reader, mention);
     struct ir_expr *index = read_value(reader);
     if (!ir_index_fits(whole->type, index->type))
         READ_FAIL(reader, "%s cannot be indexed by %s", whole->type->name, index->type->name);
@@ -146,7 +146,7 @@ static struct ir_expr *
 read_field(struct reader *reader, struct mention mention)
 {
     mention.index_depth = 1; /* a part is written, not the whole */
-    struct ir_expr *record = read_expression(reader, mention);
+    struct ir_expr *record = ir_read_expression(reader, mention);
     bool is_gl_in = record->op == IR_OP_INDEX && reader->gl_in &&
                     record->operands[0] == reader->gl_in->reference;
     struct ir_expr *field =
@@ -180,7 +180,7 @@ construct(struct reader *reader, const struct ir_type *type, struct ir_expr **pa
 static struct ir_expr *
 read_construct(struct reader *reader)
 {
-    const struct ir_type *type = read_type(reader);
+    const struct ir_type *type = ir_read_type(reader);
     uint32_t first = reader->pending.count;
     struct ir_expr **parts = read_values(reader, first);
     struct ir_expr *result = construct(reader, type, parts, reader->pending.count - first);
@@ -207,23 +207,27 @@ operator_named(struct reader *reader, struct word name)
         return IR_OP_MUL;
     struct binding *binding = bind_word(reader, name);
     if (!binding->op)
-        binding->op = find_operator(name);
+        binding->op = ir_find_operator(name);
     return binding->op;
 }
 
 /* Mesa gives some operators operands that ours do not take. */
 static struct ir_expr *
-build_loose_operation(struct reader *reader, enum ir_op op, struct word name, struct ir_expr **operands)
+build_loose_operation(struct reader *reader, enum ir_op op, struct word name,
+                      struct ir_expr **operands)
 {
     struct ir_builder *builder = &reader->builder;
     const struct ir_type *type = operands[0]->type;
-    if ((op == IR_OP_ALL_EQUAL || op == IR_OP_ANY_NEQUAL) && ir_is_matrix(type) && type == operands[1]->type)
+    if ((op == IR_OP_ALL_EQUAL || op == IR_OP_ANY_NEQUAL) && ir_is_matrix(type) &&
+        type == operands[1]->type)
         return ir_compare_whole(builder, op == IR_OP_ALL_EQUAL, operands[0], operands[1]);
 
-    if (op == IR_OP_LRP && ir_is_integer(type) && type == operands[1]->type && ir_operands_fit(IR_OP_MUL, operands + 1)) {
+    if (op == IR_OP_LRP && ir_is_integer(type) && type == operands[1]->type &&
+        ir_operands_fit(IR_OP_MUL, operands + 1)) {
         struct ir_expr *start = ir_reusable(builder, operands[0]);
         struct ir_expr *span = ir_binary(builder, IR_OP_SUB, operands[1], start);
-        return ir_binary(builder, IR_OP_ADD, start, ir_binary(builder, IR_OP_MUL, span, operands[2]));
+        return ir_binary(builder, IR_OP_ADD, start,
+                         ir_binary(builder, IR_OP_MUL, span, operands[2]));
     }
     refuse_operands(reader, name, operands, ir_operators[op].operand_count);
 }
@@ -260,7 +264,7 @@ read_operation(struct reader *reader)
     struct arena *arena = reader->builder.arena;
     uint32_t outer_count = reader->open_operations.count;
     do {
-        struct open_operation open = {.type = read_type(reader)};
+        struct open_operation open = {.type = ir_read_type(reader)};
         open.name = scan_word(&reader->scanner, "an operator");
         VECTOR_PUSH(arena, &reader->open_operations, open);
     } while (scan_accept_list(&reader->scanner, "expression"));
@@ -310,7 +314,7 @@ read_texture_items(struct reader *reader, struct ir_expr **items)
 static struct ir_expr *
 read_texture(struct reader *reader, enum ir_op op)
 {
-    const struct ir_type *type = read_type(reader);
+    const struct ir_type *type = ir_read_type(reader);
     struct ir_expr *items[IR_TEXTURE_SLOT_COUNT + 1];
     unsigned count = read_texture_items(reader, items);
 
@@ -343,7 +347,7 @@ read_compound(struct reader *reader, struct mention mention)
     if (scan_accept_word(scanner, "expression"))
         return read_operation(reader);
     if (scan_accept_word(scanner, "constant"))
-        return read_constant(reader);
+        return ir_read_constant(reader);
     if (scan_accept_word(scanner, "array_ref"))
         return read_index(reader, mention);
     if (scan_accept_word(scanner, "record_ref"))
@@ -352,14 +356,14 @@ read_compound(struct reader *reader, struct mention mention)
         return read_construct(reader);
 
     struct scanner before = *scanner;
-    enum ir_op op = find_texture_op(scan_word(scanner, "an expression"));
+    enum ir_op op = ir_find_texture_op(scan_word(scanner, "an expression"));
     if (!op)
         scan_expected(scanner->next >= scanner->end ? scanner : &before, "an expression");
     return read_texture(reader, op);
 }
 
 struct ir_expr *
-read_expression(struct reader *reader, struct mention mention)
+ir_read_expression(struct reader *reader, struct mention mention)
 {
     struct scanner *scanner = &reader->scanner;
     if (UNLIKELY(!scan_accept(scanner, '(')))
@@ -367,7 +371,7 @@ read_expression(struct reader *reader, struct mention mention)
     if (scan_accept_word(scanner, "var_ref")) {
         struct word spelling = scan_word(scanner, "a name");
         scan_close(scanner);
-        return resolve_variable(reader, spelling, mention);
+        return ir_resolve_variable(reader, spelling, mention);
     }
 
     if (++reader->expression_depth > reader->deepest)

@@ -118,7 +118,7 @@ share_between_stages(struct inference *inference, struct term **shared, struct t
     term = term_root(term);
     if (!term->name)
         return;
-    
+
     if (*shared && term_root(*shared)->name == term->name)
         term_unify(&inference->solver, *shared, term);
     *shared = term;
@@ -243,7 +243,7 @@ static struct term *
 infer_operation(struct inference *inference)
 {
     struct term *result = infer_type(inference);
-    enum ir_op op = find_operator(scan_word(&inference->scanner, "an operator"));
+    enum ir_op op = ir_find_operator(scan_word(&inference->scanner, "an operator"));
     struct constraint operation = {RELATION_OPERATION, op};
     while (operation.term_count < 3 && !scan_sees(&inference->scanner, ')'))
         operation.terms[operation.term_count++] = infer_item(inference);
@@ -329,8 +329,8 @@ infer_list(struct inference *inference, struct word head)
         struct term *record = infer_item(inference);
         return term_field(solver, record, scan_word(&inference->scanner, "a field's name"));
     }
-    if (find_texture_op(head))
-        return infer_texture(inference, find_texture_op(head));
+    if (ir_find_texture_op(head))
+        return infer_texture(inference, ir_find_texture_op(head));
 
     if (WORD_IS(head, "assign"))
         infer_assignment(inference);
@@ -370,7 +370,7 @@ static void
 infer_from_text(struct inference *inference, struct nv50cc_bytes text)
 {
     struct forms program =
-        find_program(scanner_start(inference->context->compilation, text.data, text.size));
+        ir_find_program(ir_scanner_start(inference->context->compilation, text.data, text.size));
     for_each_item (form, &program.list) {
         inference->scanner = form->start;
         inference->form++;

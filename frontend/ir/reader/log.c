@@ -90,7 +90,7 @@ stage_in_form(struct word form)
         if (strtoul(rest.text, &end, 10) < 12 && !strncmp(end, " shader_out", 11))
             return NV50CC_STAGE_FRAGMENT;
     }
-    return NV50CC_STAGE_FROM_TEXT;
+    return find(form, "shader_out ") ? NV50CC_STAGE_VERTEX : NV50CC_STAGE_FROM_TEXT;
 }
 
 /* ---- Programs ---- */
@@ -248,7 +248,7 @@ check_choice(struct log *log)
 }
 
 struct forms
-find_program(struct scanner scanner)
+ir_find_program(struct scanner scanner)
 {
     const struct settings *settings = scanner.compilation->settings;
     struct word all = {scanner.next, scanner.end - scanner.next};

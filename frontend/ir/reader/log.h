@@ -20,6 +20,6 @@ struct forms {
 };
 
 /* The forms that make up the one program to compile. `scanner` is at the start of the text. */
-struct forms find_program(struct scanner scanner);
+struct forms ir_find_program(struct scanner scanner);
 
 #endif

@@ -185,8 +185,12 @@ complete_variable(struct reader *reader, struct ir_variable *variable)
         translate_location(reader, variable);
     if (variable->builtin == IR_BUILTIN_FRAG_COORD)
         supply_window_layout(reader);
-    if (variable->mode == IR_MODE_UNIFORM && !variable->initializer && !strncmp(variable->name, "constarray_", 11))
-        report_warning(reader->context->compilation, variable->where, "Mesa 17 made the uniform `%s' from a constant array, and did not print its values; upload them, or give them with --option ir_declarations", variable->name);
+    if (variable->mode == IR_MODE_UNIFORM && !variable->initializer &&
+        !strncmp(variable->name, "constarray_", 11))
+        report_warning(reader->context->compilation, variable->where,
+                       "Mesa 17 made the uniform `%s' from a constant array, and did not print its "
+                       "values; upload them, or give them with --option ir_declarations",
+                       variable->name);
     if (variable->builtin || reader->settings->option_given[OPTION_IR_DECLARATIONS])
         return;
     if (variable->mode == IR_MODE_UNIFORM && !variable->block && !variable->type->has_sampler)

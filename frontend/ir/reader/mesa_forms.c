@@ -152,7 +152,8 @@ mesa_size_gl_in_member(struct reader *reader, struct ir_expr *value, const struc
 {
     struct ir_variable *member = ir_root_variable(value);
     if (!member || !ir_builtins[member->builtin].per_vertex || value->op != IR_OP_INDEX ||
-        value->type->base != IR_ARRAY || value->type->length || type->base != IR_ARRAY || type->element != value->type->element)
+        value->type->base != IR_ARRAY || value->type->length || type->base != IR_ARRAY ||
+        type->element != value->type->element)
         return value;
     ir_set_variable_type(member, ir_array_type(reader->context, type, member->type->length));
     ir_refresh_types(reader->builder.shader);
@@ -177,7 +178,7 @@ adopt_builtin(struct reader *reader, struct ir_variable *variable, struct global
         return false;
     }
 
-    identify_builtin(reader, variable);
+    ir_identify_builtin(reader, variable);
     if (variable->builtin) {
         variable->qualifiers.given = 0;
         if (variable->mode == IR_MODE_SYSTEM_VALUE)

@@ -166,14 +166,14 @@ choose_in_function(struct reader *reader, struct binding *binding, const struct 
 }
 
 void
-begin_scope(struct reader *reader)
+ir_begin_scope(struct reader *reader)
 {
     reader->scope++;
 }
 
 /* Mesa shadows an output so that nothing reads it, and drops a shadow that nothing reads. */
 void
-end_scope(struct reader *reader)
+ir_end_scope(struct reader *reader)
 {
     for_each_item (use, &reader->undecided)
         ir_merge_variable(use->binding->is_read ? use->shadow : use->output, use->placeholder);
@@ -206,7 +206,7 @@ resolve_global(struct reader *reader, struct binding *binding, struct word spell
 }
 
 struct ir_expr *
-resolve_variable(struct reader *reader, struct word spelling, struct mention mention)
+ir_resolve_variable(struct reader *reader, struct word spelling, struct mention mention)
 {
     struct binding *binding = bind_word(reader, spelling);
     if (binding->scope != reader->scope)

@@ -26,7 +26,7 @@ read_form(struct ir_context *context, const struct nv50cc_shader *source, struct
     if (stage == NV50CC_STAGE_FROM_TEXT && !form->is_own)
         SCAN_FAIL(&form->start, "the text does not show which stage this is; give it with --stage");
 
-    struct ir_shader *shader = read_shader(context, &form->start, source->source, stage);
+    struct ir_shader *shader = ir_read_shader(context, &form->start, source->source, stage);
     if (source->stage == NV50CC_STAGE_FROM_TEXT || source->stage == shader->stage)
         VECTOR_PUSH(context->arena, &list->shaders, shader);
 }
@@ -35,7 +35,8 @@ void
 ir_read(struct ir_context *context, const struct nv50cc_shader *source, struct ir_shader_list *list)
 {
     struct compilation *compilation = context->compilation;
-    struct scanner scanner = scanner_start(compilation, source->source.data, source->source.size);
+    struct scanner scanner =
+        ir_scanner_start(compilation, source->source.data, source->source.size);
     bool has_stage = source->stage != NV50CC_STAGE_FROM_TEXT;
     uint32_t old_count = list->shaders.count;
 
@@ -45,7 +46,7 @@ ir_read(struct ir_context *context, const struct nv50cc_shader *source, struct i
         if (form.start.next < form.start.end)
             scan_expected(&form.start, "the end of the text");
     } else {
-        struct forms program = find_program(scanner);
+        struct forms program = ir_find_program(scanner);
         for_each_item (form, &program.list)
             if (!has_stage || form->stage == source->stage || form->stage == NV50CC_STAGE_FROM_TEXT)
                 read_form(context, source, form, list);

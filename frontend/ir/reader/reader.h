@@ -103,29 +103,29 @@ struct mention {
 /* ---- shader.c ---- */
 
 /* Reads the shader at the cursor, which moves past it. Our own format names its own stage. */
-struct ir_shader *read_shader(struct ir_context *context, struct scanner *scanner,
-                              struct nv50cc_bytes text, enum nv50cc_stage stage);
+struct ir_shader *ir_read_shader(struct ir_context *context, struct scanner *scanner,
+                                 struct nv50cc_bytes text, enum nv50cc_stage stage);
 
 /* Declares every function from the current item on, for a call that comes before its callee. */
-void read_remaining_signatures(struct reader *reader);
+void ir_read_remaining_signatures(struct reader *reader);
 
 /* ---- statements.c ---- */
 
-void read_statement(struct reader *reader);
+void ir_read_statement(struct reader *reader);
 /* Takes (xz) or (), or nothing. */
 bool accept_write_mask(struct scanner *scanner, unsigned *mask);
-void read_block(struct reader *reader, struct ir_block *block);
+void ir_read_block(struct reader *reader, struct ir_block *block);
 
 /* ---- expressions.c ---- */
 
-struct ir_expr *read_expression(struct reader *reader, struct mention mention);
+struct ir_expr *ir_read_expression(struct reader *reader, struct mention mention);
 
 /* After "(constant". */
-struct ir_expr *read_constant(struct reader *reader);
+struct ir_expr *ir_read_constant(struct reader *reader);
 
 /* 0 if there is no such operator. */
-enum ir_op find_operator(struct word name);
-enum ir_op find_texture_op(struct word name);
+enum ir_op ir_find_operator(struct word name);
+enum ir_op ir_find_texture_op(struct word name);
 
 /* The lane of 'x' to 'w'; else over 3. */
 static inline unsigned
@@ -136,19 +136,19 @@ lane_of_letter(char letter)
 
 /* ---- declarations.c ---- */
 
-const struct ir_type *read_type(struct reader *reader);
+const struct ir_type *ir_read_type(struct reader *reader);
 
 /* After "(declare". */
-struct ir_variable *read_declaration(struct reader *reader);
+struct ir_variable *ir_read_declaration(struct reader *reader);
 
 /* Sets `builtin` if the stage has a variable of this name, and checks it against the table. */
-void identify_builtin(struct reader *reader, struct ir_variable *variable);
+void ir_identify_builtin(struct reader *reader, struct ir_variable *variable);
 
 /* After "(struct" or "(interface". */
-void read_record(struct reader *reader, enum ir_base base);
+void ir_read_record(struct reader *reader, enum ir_base base);
 
 /* The index in `list` of the next word. */
-unsigned read_choice(struct reader *reader, const struct ir_words *list, const char *wanted);
+unsigned ir_read_choice(struct reader *reader, const struct ir_words *list, const char *wanted);
 
 /* ---- names.c ---- */
 
@@ -156,12 +156,12 @@ struct binding *bind_word(struct reader *reader, struct word spelling);
 void bind_local(struct reader *reader, struct binding *binding, struct ir_variable *variable);
 struct global *bind_global(struct reader *reader, struct binding *binding,
                            struct ir_variable *variable);
-struct ir_expr *resolve_variable(struct reader *reader, struct word spelling,
-                                 struct mention mention);
+struct ir_expr *ir_resolve_variable(struct reader *reader, struct word spelling,
+                                    struct mention mention);
 
 /* Call around each function and each top-level statement. */
-void begin_scope(struct reader *reader);
-void end_scope(struct reader *reader);
+void ir_begin_scope(struct reader *reader);
+void ir_end_scope(struct reader *reader);
 
 /* ---- mesa_forms.c ---- */
 
@@ -169,7 +169,8 @@ void end_scope(struct reader *reader);
 void adopt_mesa_global(struct reader *reader, struct ir_variable *variable, struct global *global);
 struct ir_expr *mesa_gl_in_member(struct reader *reader, struct ir_expr *vertex, struct word name);
 /* The text does not size gl_in[i].gl_ClipDistance, but a copy of it into `type` does. */
-struct ir_expr *mesa_size_gl_in_member(struct reader *reader, struct ir_expr *value, const struct ir_type *type);
+struct ir_expr *mesa_size_gl_in_member(struct reader *reader, struct ir_expr *value,
+                                       const struct ir_type *type);
 struct ir_expr *mesa_block_load(struct reader *reader, const struct ir_type *type,
                                 struct ir_expr *block, struct ir_expr *offset);
 

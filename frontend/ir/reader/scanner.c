@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 struct scanner
-scanner_start(struct compilation *compilation, const char *text, size_t size)
+ir_scanner_start(struct compilation *compilation, const char *text, size_t size)
 {
     char *copy = arena_take(compilation->arena, size + SCANNER_PADDING, 1);
     if (size)
@@ -33,13 +33,6 @@ note_line_end(struct scanner *scanner, const char *byte)
     }
 }
 
-void
-scanner_seek(struct scanner *scanner, const char *place)
-{
-    for (; scanner->next < place; scanner->next++)
-        note_line_end(scanner, scanner->next);
-}
-
 /* Also tabs, and comments from ';' to the end of the line. */
 void
 scan_line_ends(struct scanner *scanner)
@@ -60,7 +53,7 @@ scan_line_ends(struct scanner *scanner)
 }
 
 struct location
-scanner_location(const struct scanner *scanner)
+ir_scanner_location(const struct scanner *scanner)
 {
     return (struct location){.line = scanner->line,
                              .column = MIN(scanner->next - scanner->line_start + 1, UINT16_MAX)};

@@ -27,15 +27,12 @@ struct word {
     ((word).length == sizeof(literal) - 1 && !memcmp((word).text, literal, sizeof(literal) - 1))
 
 /* Scans a padded copy of the text, without its byte order mark. */
-struct scanner scanner_start(struct compilation *compilation, const char *text, size_t size);
+struct scanner ir_scanner_start(struct compilation *compilation, const char *text, size_t size);
 
-/* Moves forward to `place`, counting the lines on the way. */
-void scanner_seek(struct scanner *scanner, const char *place);
-
-struct location scanner_location(const struct scanner *scanner);
+struct location ir_scanner_location(const struct scanner *scanner);
 
 #define SCAN_FAIL(scanner, ...)                                                                    \
-    report_fatal((scanner)->compilation, scanner_location(scanner), __VA_ARGS__)
+    report_fatal((scanner)->compilation, ir_scanner_location(scanner), __VA_ARGS__)
 
 /* Fails with "expected ...", and says what is there instead. */
 _Noreturn void scan_expected(const struct scanner *scanner, const char *wanted);

@@ -42,7 +42,7 @@ declare_function(struct reader *reader, struct binding *binding, const struct ir
 static const struct ir_type *
 read_subroutine_type(struct reader *reader)
 {
-    const struct ir_type *type = read_type(reader);
+    const struct ir_type *type = ir_read_type(reader);
     if (type->base != IR_SUBROUTINE)
         READ_FAIL(reader, "`%s' is not a subroutine type", type->name);
     return type;
@@ -71,16 +71,16 @@ static void
 read_heading(struct reader *reader, struct ir_function *heading)
 {
     struct scanner *scanner = &reader->scanner;
-    *heading = (struct ir_function){.where = scanner_location(scanner), .subroutine_index = -1};
+    *heading = (struct ir_function){.where = ir_scanner_location(scanner), .subroutine_index = -1};
     if (!scan_accept_list(scanner, "signature"))
         scan_expected(scanner, "a signature");
-    heading->return_type = read_type(reader);
+    heading->return_type = ir_read_type(reader);
     if (!scan_accept_list(scanner, "parameters"))
         scan_expected(scanner, "the parameters");
 
     reader->builder.function = heading;
     while (scan_accept_list(scanner, "declare")) {
-        struct ir_variable *parameter = read_declaration(reader);
+        struct ir_variable *parameter = ir_read_declaration(reader);
         if (parameter->mode == IR_MODE_LOCAL)
             READ_FAIL(reader, "a parameter must be `in', `out' or `inout'");
         VECTOR_PUSH(reader->builder.arena, &heading->parameters, parameter);
@@ -96,7 +96,7 @@ read_body(struct reader *reader, struct ir_function *function)
 {
     struct ir_builder *builder = &reader->builder;
     ir_begin_body(builder, function);
-    read_block(reader, &function->body);
+    ir_read_block(reader, &function->body);
 
     bool is_main = function == builder->shader->main;
     if (is_main && function->return_type->base != IR_VOID)
@@ -119,7 +119,7 @@ read_function(struct reader *reader, bool only_headings)
     while (!scan_accept(scanner, ')')) {
         struct ir_function heading;
         if (!only_headings)
-            begin_scope(reader);
+            ir_begin_scope(reader);
         read_heading(reader, &heading);
         struct ir_function *function = declare_function(reader, binding, &heading);
         if (only_headings) {
@@ -129,13 +129,13 @@ read_function(struct reader *reader, bool only_headings)
         function->parameters = heading.parameters;
         if (!scan_sees(scanner, ')'))
             read_body(reader, function);
-        end_scope(reader);
+        ir_end_scope(reader);
         scan_close(scanner);
     }
 }
 
 void
-read_remaining_signatures(struct reader *reader)
+ir_read_remaining_signatures(struct reader *reader)
 {
     struct scanner resume = reader->scanner;
     struct ir_builder builder = reader->builder;
@@ -162,15 +162,15 @@ read_property(struct reader *reader, struct ir_shader *shader)
     if (scan_accept_word(scanner, "version")) {
         shader->version = scan_count(scanner);
     } else if (scan_accept_word(scanner, "input")) {
-        shader->input_primitive = read_choice(reader, &ir_primitive_words, "a primitive");
+        shader->input_primitive = ir_read_choice(reader, &ir_primitive_words, "a primitive");
     } else if (scan_accept_word(scanner, "output")) {
-        shader->output_primitive = read_choice(reader, &ir_primitive_words, "a primitive");
+        shader->output_primitive = ir_read_choice(reader, &ir_primitive_words, "a primitive");
     } else if (scan_accept_word(scanner, "max_vertices")) {
         shader->max_vertices = scan_count(scanner);
     } else if (scan_accept_word(scanner, "invocations")) {
         shader->invocations = scan_count(scanner);
     } else if (scan_accept_word(scanner, "depth")) {
-        shader->depth_layout = read_choice(reader, &ir_depth_layout_words, "a depth layout");
+        shader->depth_layout = ir_read_choice(reader, &ir_depth_layout_words, "a depth layout");
     } else if (scan_accept_word(scanner, "xfb_strides")) {
         for (unsigned i = 0; i < ARRAY_LENGTH(shader->xfb_strides); i++)
             shader->xfb_strides[i] = scan_count(scanner);
@@ -190,7 +190,7 @@ read_own_heading(struct reader *reader, struct ir_shader *shader)
     if (format != IR_TEXT_FORMAT)
         READ_FAIL(reader, "this is IR text of format %u; this release reads format %d", format,
                   IR_TEXT_FORMAT);
-    shader->stage = read_choice(reader, &ir_stage_words, "a stage");
+    shader->stage = ir_read_choice(reader, &ir_stage_words, "a stage");
     scan_open(scanner);
     while (!scan_accept(scanner, ')'))
         read_property(reader, shader);
@@ -199,7 +199,7 @@ read_own_heading(struct reader *reader, struct ir_shader *shader)
 static const struct ir_type *
 read_interface_type(struct reader *reader)
 {
-    const struct ir_type *type = read_type(reader);
+    const struct ir_type *type = ir_read_type(reader);
     if (type->base != IR_INTERFACE)
         READ_FAIL(reader, "`%s' is not a block", type->name);
     scan_close(&reader->scanner);
@@ -211,9 +211,9 @@ accept_own_item(struct reader *reader)
 {
     struct scanner *scanner = &reader->scanner;
     if (scan_accept_list(scanner, "struct")) {
-        read_record(reader, IR_STRUCT);
+        ir_read_record(reader, IR_STRUCT);
     } else if (scan_accept_list(scanner, "interface")) {
-        read_record(reader, IR_INTERFACE);
+        ir_read_record(reader, IR_INTERFACE);
     } else if (scan_accept_list(scanner, "subroutine")) {
         struct word name = scan_word(scanner, "a name");
         bind_word(reader, name)->type =
@@ -241,14 +241,14 @@ read_item(struct reader *reader)
     } else if (!reader->is_own_format && scan_accept_list(scanner, "subroutine")) {
         READ_FAIL(reader, "Mesa's text does not show which functions a subroutine may call");
     } else if (!reader->is_own_format || !accept_own_item(reader)) {
-        begin_scope(reader);
-        read_statement(reader);
+        ir_begin_scope(reader);
+        ir_read_statement(reader);
     }
 }
 
 struct ir_shader *
-read_shader(struct ir_context *context, struct scanner *scanner, struct nv50cc_bytes text,
-            enum nv50cc_stage stage)
+ir_read_shader(struct ir_context *context, struct scanner *scanner, struct nv50cc_bytes text,
+               enum nv50cc_stage stage)
 {
     struct ir_shader *shader = ir_new_shader(context, stage);
     struct reader reader = {

@@ -4,7 +4,7 @@
 static struct ir_expr *
 read_condition(struct reader *reader)
 {
-    struct ir_expr *condition = read_expression(reader, AS_VALUE);
+    struct ir_expr *condition = ir_read_expression(reader, AS_VALUE);
     if (condition->type != ir_scalar_type(IR_BOOL))
         READ_FAIL(reader, "a condition must be a bool, not %s", condition->type->name);
     return condition;
@@ -50,9 +50,9 @@ read_assignment(struct reader *reader)
             scan_expected(&reader->scanner, "a write mask");
     }
     struct ir_expr *target =
-        read_expression(reader, (struct mention){.is_target = true, .write_mask = mask});
+        ir_read_expression(reader, (struct mention){.is_target = true, .write_mask = mask});
     check_writable(reader, target);
-    struct ir_expr *value = read_expression(reader, AS_VALUE);
+    struct ir_expr *value = ir_read_expression(reader, AS_VALUE);
 
     if (!ir_is_scalar_or_vector(target->type)) {
         mask = 0;
@@ -91,7 +91,7 @@ find_callee(struct reader *reader, const struct binding *binding, struct ir_expr
 {
     struct ir_function *callee = find_overload(binding, arguments, count);
     if (!callee && !reader->has_every_signature) {
-        read_remaining_signatures(reader);
+        ir_read_remaining_signatures(reader);
         callee = find_overload(binding, arguments, count);
     }
     if (!callee)
@@ -117,15 +117,16 @@ read_call(struct reader *reader)
     struct binding *binding = bind_word(reader, scan_word(scanner, "a function's name"));
     struct ir_expr *target = NULL;
     if (sees_expression(scanner)) {
-        target = read_expression(reader, (struct mention){.is_target = true});
+        target = ir_read_expression(reader, (struct mention){.is_target = true});
         check_writable(reader, target);
     }
 
     VECTOR(struct ir_expr *) arguments = {0};
     scan_open(scanner);
     while (!scan_accept(scanner, ')'))
-        VECTOR_PUSH(reader->builder.arena, &arguments, read_expression(reader, AS_VALUE));
-    struct ir_expr *selector = sees_expression(scanner) ? read_expression(reader, AS_VALUE) : NULL;
+        VECTOR_PUSH(reader->builder.arena, &arguments, ir_read_expression(reader, AS_VALUE));
+    struct ir_expr *selector =
+        sees_expression(scanner) ? ir_read_expression(reader, AS_VALUE) : NULL;
 
     struct ir_function *callee = find_callee(reader, binding, arguments.items, arguments.count);
     if ((selector ? selector->type : NULL) != callee->subroutine_type)
@@ -145,7 +146,7 @@ read_call(struct reader *reader)
 /* ---- Control flow ---- */
 
 void
-read_block(struct reader *reader, struct ir_block *block)
+ir_read_block(struct reader *reader, struct ir_block *block)
 {
     if (reader->block_depth++ > reader->deepest)
         READ_FAIL(reader, "blocks nest more deeply than the limit of %u levels", reader->deepest);
@@ -153,7 +154,7 @@ read_block(struct reader *reader, struct ir_block *block)
     reader->builder.block = block;
     scan_open(&reader->scanner);
     while (!scan_accept(&reader->scanner, ')'))
-        read_statement(reader);
+        ir_read_statement(reader);
     reader->builder.block = outer;
     reader->block_depth--;
 }
@@ -162,8 +163,8 @@ static void
 read_if(struct reader *reader)
 {
     struct ir_statement *branch = ir_if(&reader->builder, read_condition(reader));
-    read_block(reader, &branch->then_block);
-    read_block(reader, &branch->else_block);
+    ir_read_block(reader, &branch->then_block);
+    ir_read_block(reader, &branch->else_block);
 }
 
 /* (loop (BODY) [(STEP)]) */
@@ -174,10 +175,10 @@ read_loop(struct reader *reader)
     bool was_in_step = reader->is_in_step;
     reader->loop_depth++;
     reader->is_in_step = false;
-    read_block(reader, &loop->body);
+    ir_read_block(reader, &loop->body);
     reader->is_in_step = true;
     if (scan_sees(&reader->scanner, '('))
-        read_block(reader, &loop->step);
+        ir_read_block(reader, &loop->step);
     reader->is_in_step = was_in_step;
     reader->loop_depth--;
 }
@@ -201,7 +202,7 @@ read_return(struct reader *reader)
     if (!function)
         READ_FAIL(reader, "`return' is outside a function");
     struct ir_expr *value =
-        scan_sees(&reader->scanner, ')') ? NULL : read_expression(reader, AS_VALUE);
+        scan_sees(&reader->scanner, ')') ? NULL : ir_read_expression(reader, AS_VALUE);
     const struct ir_type *type = value ? value->type : &ir_void_type;
     if (!ir_types_match(type, function->return_type))
         READ_FAIL(reader, "`%s' returns %s, not %s", function->name, function->return_type->name,
@@ -233,7 +234,7 @@ read_emission(struct reader *reader, enum ir_statement_kind kind, const char *na
 {
     require_stage(reader, NV50CC_STAGE_GEOMETRY, name);
     if (!scan_sees(&reader->scanner, ')')) {
-        const struct ir_expr *stream = read_expression(reader, AS_VALUE);
+        const struct ir_expr *stream = ir_read_expression(reader, AS_VALUE);
         if (!ir_is_constant(stream) || stream->components[0])
             READ_FAIL(reader, "Tesla has only vertex stream 0");
     }
@@ -275,7 +276,7 @@ read_list_statement(struct reader *reader)
 }
 
 void
-read_statement(struct reader *reader)
+ir_read_statement(struct reader *reader)
 {
     struct scanner *scanner = &reader->scanner;
     if (!reader->has_line_marks)
@@ -283,7 +284,7 @@ read_statement(struct reader *reader)
     if (!scan_accept(scanner, '(')) {
         read_loop_jump(reader);
     } else if (scan_accept_word(scanner, "declare")) {
-        if (read_declaration(reader)->mode != IR_MODE_LOCAL && reader->builder.function)
+        if (ir_read_declaration(reader)->mode != IR_MODE_LOCAL && reader->builder.function)
             READ_FAIL(reader, "a parameter is declared in a function's body");
     } else {
         read_list_statement(reader);
