@@ -13,4 +13,8 @@ struct ir_shader;
 struct ir_shader *glsl_compile(struct ir_context *context, const struct nv50cc_request *request,
                                const struct nv50cc_shader *shader);
 
+/* For glsl_zero_init: makes a merged stage, whose arrays have their sizes, start its globals and
+ * outputs at zero. Locals are seen to as they are declared. */
+void glsl_zero_globals(struct ir_context *context, struct ir_shader *shader);
+
 #endif

@@ -1,0 +1,251 @@
+/* Finds a built-in function, and matches a call against its forms. */
+#include "frontend/glsl/builtins/expansions.h"
+
+enum { F = 1 << IR_FLOAT, I = 1 << IR_INT, U = 1 << IR_UINT, B = 1 << IR_BOOL };
+
+enum {
+    IN_VERTEX = 1 << NV50CC_STAGE_VERTEX,
+    IN_GEOMETRY = 1 << NV50CC_STAGE_GEOMETRY,
+    IN_FRAGMENT = 1 << NV50CC_STAGE_FRAGMENT,
+    IN_ANY = IN_VERTEX | IN_GEOMETRY | IN_FRAGMENT,
+};
+
+static const struct builtin_function functions[] = {
+#define OPERATION(name, forms, bases, feature, stages, op)                                         \
+    {#name, forms, NULL, IR_OP_##op, bases, FEATURE_##feature, IN_##stages},
+#define EXPANSION(name, forms, bases, feature, stages, expansion, op)                              \
+    {#name, forms, expand_##expansion, IR_OP_##op, bases, FEATURE_##feature, IN_##stages},
+#include "frontend/glsl/builtins/functions.def"
+    {"~"}, /* ends the last name's rows */
+};
+
+static const struct builtin_function *
+find_in_any_version(struct parser *parser, const struct word *name)
+{
+    const struct builtin_function *function =
+        word_find_row(name, functions, ARRAY_LENGTH(functions), sizeof *functions);
+    return function ? function : texture_function_find(parser, name);
+}
+
+static bool
+is_in_stage(const struct parser *parser, const struct builtin_function *function)
+{
+    return function->stages >> parser->language->stage & 1;
+}
+
+static bool
+is_in_profile(const struct parser *parser, const struct builtin_function *function)
+{
+    return function->expand != expand_ftransform || parser->language->is_compatibility;
+}
+
+/* A name's first row is the one that came earliest to the language. */
+const struct builtin_function *
+builtin_find(struct parser *parser, struct word *name)
+{
+    if (name->builtin)
+        return name->builtin;
+    const struct builtin_function *function = find_in_any_version(parser, name);
+    if (function && parser_has(parser, function->feature) && is_in_stage(parser, function) &&
+        is_in_profile(parser, function))
+        name->builtin = function;
+    return name->builtin;
+}
+
+void
+builtin_report_missing(struct parser *parser, const struct token *name)
+{
+    const char *text = name->word->text;
+    const struct builtin_function *function = find_in_any_version(parser, name->word);
+    if (!function)
+        parser_error(parser, name->position, "there is no function '%s'", text);
+    else if (!is_in_stage(parser, function))
+        parser_error(parser, name->position, "a %s shader cannot call '%s'",
+                     glsl_stage_name(parser->language->stage), text);
+    else if (parser_require(parser, name->position, function->feature,
+                            arena_printf(parser->arena, "'%s'", text)))
+        parser_error(parser, name->position, "'%s' needs the compatibility profile", text);
+}
+
+bool
+builtin_is_legacy(const struct parser *parser, const struct builtin_function *function)
+{
+    return !function->forms && parser_has(parser, FEATURE_ES_300) &&
+           texture_function_is_legacy(function);
+}
+
+/* ---- Matching ---- */
+
+/* The base and width that a call's generic parameters share. */
+struct generic {
+    enum ir_base base;
+    unsigned rows;
+    unsigned columns;
+};
+
+static bool
+has_own_base(char letter)
+{
+    return letter == 'b' || letter == 'i' || letter == 'e' || letter == 'n';
+}
+
+static bool
+is_out(char letter)
+{
+    return letter == 'o' || letter == 'e';
+}
+
+/* Takes the base that all the inputs convert to, and the width of the first generic one. */
+static bool
+infer_generic(const struct builtin_function *function, const char *form, struct arguments arguments,
+              struct generic *generic)
+{
+    unsigned bases = 0;
+    const struct ir_type *shape = NULL;
+    for (uint32_t i = 0; i < arguments.count; i++) {
+        const struct ir_type *type = arguments.items[i].value.expr->type;
+        if (!ir_is_numeric(type))
+            return false;
+        if (!has_own_base(form[i]) && !is_out(form[i]))
+            bases |= 1u << type->base;
+        if (!shape && form[i] != 's')
+            shape = type;
+    }
+    generic->base = bases & F ? IR_FLOAT : bases & B ? IR_BOOL : bases & U ? IR_UINT : IR_INT;
+    if (!(function->bases >> generic->base & 1))
+        generic->base = __builtin_ctz(function->bases);
+    generic->rows = shape ? shape->rows : 1;
+    generic->columns = shape ? shape->columns : 1;
+    return true;
+}
+
+/* NULL if the generic shape does not suit the letter. */
+static inline const struct ir_type *
+parameter_type(char letter, struct generic generic, const struct ir_type *given)
+{
+    if (LIKELY(letter == 'g'))
+        return ir_vector_type(generic.base, generic.rows);
+    switch (letter) {
+    case 's':
+        return ir_scalar_type(generic.base);
+    case 'o':
+        return ir_vector_type(generic.base, generic.rows);
+    case 'v':
+        return generic.rows > 1 ? ir_vector_type(generic.base, generic.rows) : NULL;
+    case 'w':
+        return given->rows > 1 ? ir_vector_type(generic.base, given->rows) : NULL;
+    case 'm':
+        return generic.columns > 1 ? ir_matrix_type(generic.columns, generic.rows) : NULL;
+    case 'q':
+        return generic.columns > 1 ? ir_matrix_type(generic.rows, generic.rows) : NULL;
+    case 'b':
+        return ir_vector_type(IR_BOOL, generic.rows);
+    case 'i':
+    case 'e':
+        return ir_vector_type(IR_INT, generic.rows);
+    case 'n':
+        return ir_scalar_type(IR_INT);
+    default:
+        return ir_vector_type(generic.base, letter - '0');
+    }
+}
+
+static bool
+form_fits(const struct parser *parser, const struct builtin_function *function, const char *form,
+          struct arguments arguments, const struct ir_type **types)
+{
+    struct generic generic;
+    if (!infer_generic(function, form, arguments, &generic))
+        return false;
+    for (uint32_t i = 0; i < arguments.count; i++) {
+        const struct ir_type *given = arguments.items[i].value.expr->type;
+        const struct ir_type *wanted = types[i] = parameter_type(form[i], generic, given);
+        if (given != wanted &&
+            (!wanted || !(is_out(form[i]) ? builtin_accepts(parser, wanted, given)
+                                          : builtin_accepts(parser, given, wanted))))
+            return false;
+    }
+    return true;
+}
+
+/* The form that takes the arguments, or NULL. All of a row's forms are equally long. */
+static const char *
+find_form(const struct parser *parser, const struct builtin_function *function,
+          struct arguments arguments, const struct ir_type **types)
+{
+    uint32_t length = 0;
+    while (function->forms[length] > ' ')
+        length++;
+    if (length != arguments.count)
+        return NULL;
+    for (const char *form = function->forms;; form += length + 1) {
+        if (form_fits(parser, function, form, arguments, types))
+            return form;
+        if (!form[length])
+            return NULL;
+    }
+}
+
+/* ---- Calling ---- */
+
+/* An expansion may read an input after it has given an output, so the outputs are written last. */
+static struct ir_expr *
+write_outputs(struct builtin_call *call, const char *form, struct arguments arguments,
+              struct ir_expr *result)
+{
+    if (result)
+        result = ir_snapshot(call->builder, result);
+    for (uint32_t i = 0; i < call->count; i++) {
+        struct value *target = &arguments.items[i].value;
+        if (!is_out(form[i]))
+            continue;
+        call->arguments[i] = ir_snapshot(call->builder, call->arguments[i]);
+        target->expr = ir_pin_indices(call->builder, target->expr);
+    }
+    for (uint32_t i = 0; i < call->count; i++)
+        if (is_out(form[i]) && parser_note_write(call->parser, arguments.items[i].value))
+            parser_write_back(call->parser, arguments.items[i].value, call->arguments[i]);
+    return result;
+}
+
+static struct ir_expr *
+expand(struct parser *parser, const struct builtin_function *function, const char *form,
+       struct arguments arguments, const struct ir_type *const *types)
+{
+    struct builtin_call call = {parser, &parser->builder, function->op, arguments.count};
+    for (uint32_t i = 0; i < call.count; i++) {
+        struct argument *argument = &arguments.items[i];
+        struct value *value = &argument->value;
+        value->expr = as_it_was(parser, argument->after, value->expr, is_out(form[i]));
+        call.arguments[i] = value->expr->type == types[i] || is_out(form[i])
+                                ? value->expr
+                                : parser_convert(parser, *value, types[i]);
+    }
+    if (!function->expand)
+        return ir_operation(call.builder, call.op, call.arguments);
+
+    struct ir_expr *result = function->expand(&call);
+    if (call.count && is_out(form[call.count - 1]))
+        result = write_outputs(&call, form, arguments, result);
+    return result ? result : parser_void_value(parser);
+}
+
+struct ir_expr *
+builtin_call(struct parser *parser, const struct builtin_function *function,
+             const struct token *name, struct arguments arguments)
+{
+    if (!function->forms) {
+        parser_require(parser, name->position, function->feature, name->word->text);
+        return texture_function_call(parser, function, arguments);
+    }
+    const struct builtin_function *row = function;
+    do {
+        const struct ir_type *types[MOST_BUILTIN_ARGUMENTS];
+        const char *form = find_form(parser, row, arguments, types);
+        if (form) {
+            parser_require(parser, name->position, row->feature, row->name);
+            return expand(parser, row, form, arguments, types);
+        }
+    } while (!memcmp((++row)->name, function->name, TABLE_NAME_SIZE));
+    return NULL;
+}

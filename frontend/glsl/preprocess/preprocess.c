@@ -1,0 +1,110 @@
+/* The loop that turns a source into the parser's tokens. */
+#include "frontend/glsl/keywords.h"
+#include "frontend/glsl/preprocess/state.h"
+
+enum { SOURCE_BYTES_PER_TOKEN = 3, MOST_TOKENS_AT_FIRST = 4096, LONGEST_ES_IDENTIFIER = 1024 };
+
+/* Acts on a # that starts a directive, or on the end of an included string. False for any other
+ * token. */
+static bool
+consume_control(struct preprocessor *pp, const struct token *token)
+{
+    if (pp->lexer.in_directive)
+        return false;
+    if (token->kind == TOKEN_HASH && lexer_starts_line(&pp->lexer, pp->lexer.at - 1)) {
+        pp_run_directive(pp);
+        return true;
+    }
+    if (token->kind == TOKEN_END && pp->includers.count) {
+        pp->lexer = pp->includers.items[--pp->includers.count];
+        return true;
+    }
+    return false;
+}
+
+struct token
+pp_read_source(struct preprocessor *pp)
+{
+    struct token token = lex(&pp->lexer);
+    while (consume_control(pp, &token))
+        token = lex(&pp->lexer);
+    return token;
+}
+
+static void
+classify(struct preprocessor *pp, struct token *token)
+{
+    struct word *word = token->word;
+    token->kind = classify_word(&pp->unit->language, word);
+    if (!word->macro)
+        word->kind = token->kind;
+    if (word->length > LONGEST_ES_IDENTIFIER && pp->unit->language.is_es)
+        glsl_error(pp->unit, token->position,
+                   "this identifier is longer than GLSL ES's limit of %d characters",
+                   LONGEST_ES_IDENTIFIER);
+}
+
+/* Appends the token, or all that it expands to. */
+static void
+emit_expanded(struct preprocessor *pp, struct token token)
+{
+    do {
+        if (token.kind == TOKEN_WORD && token.word->kind != TOKEN_WORD) {
+            token.kind = token.word->kind;
+        } else if (token.kind == TOKEN_WORD) {
+            if (pp_begin_expansion(pp, &token))
+                continue;
+            classify(pp, &token);
+        }
+        VECTOR_PUSH(pp->arena, &pp->output.tokens, token);
+    } while (pp->expansions.count && pp_read_expansion(pp, &token));
+}
+
+/* Appends tokens up to the first that needs more than that, and gives that one. */
+static struct token
+emit_plain_tokens(struct preprocessor *pp)
+{
+    for (;;) {
+        struct token *token = VECTOR_APPEND(pp->arena, &pp->output.tokens);
+        lex_inline(&pp->lexer, token);
+        if (token->kind == TOKEN_WORD)
+            token->kind = token->word->kind;
+        if (token->kind == TOKEN_WORD || token->kind == TOKEN_HASH || token->kind == TOKEN_END) {
+            pp->output.tokens.count--;
+            return *token;
+        }
+    }
+}
+
+static void
+refuse_utf16(struct unit *unit, struct nv50cc_bytes source)
+{
+    if (source.size >= 2 &&
+        (!memcmp(source.data, "\xff\xfe", 2) || !memcmp(source.data, "\xfe\xff", 2)))
+        glsl_fatal(unit, 0, "the source is in UTF-16 or UTF-32: save it as UTF-8");
+}
+
+const struct token *
+glsl_preprocess(struct unit *unit, const struct nv50cc_request *request, struct nv50cc_bytes source)
+{
+    struct preprocessor pp = {.unit = unit, .arena = unit->arena, .request = request};
+    bool join = !language_option(&unit->language, OPTION_NO_LINE_CONTINUATIONS);
+    pp.lexer = lexer_start(unit, sources_add(&unit->sources, unit->arena, source, join));
+    refuse_utf16(unit, source);
+    words_start(&unit->words, unit->arena, source.size);
+    VECTOR_RESERVE(pp.arena, &pp.output.tokens,
+                   MIN(source.size / SOURCE_BYTES_PER_TOKEN, MOST_TOKENS_AT_FIRST));
+    pp_settle_version(&pp);
+
+    for (bool ended = false; !ended;) {
+        struct token token = emit_plain_tokens(&pp);
+        if (token.kind != TOKEN_WORD && consume_control(&pp, &token))
+            continue;
+        emit_expanded(&pp, token);
+        ended = token.kind == TOKEN_END;
+    }
+    if (pp.conditionals.count)
+        glsl_error(unit, pp.conditionals.items[pp.conditionals.count - 1].position,
+                   "this #if has no #endif");
+    return pp.output.tokens.items;
+}
