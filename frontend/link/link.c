@@ -3,6 +3,7 @@
  * which of their channels are live. */
 #include "frontend/link/linker.h"
 
+#include "frontend/glsl/glsl.h"
 #include "frontend/passes/passes.h"
 
 enum { IR_STAGE_COUNT = NV50CC_STAGE_COMPUTE + 1 };
@@ -252,6 +253,8 @@ link_shaders(struct ir_context *context, const struct nv50cc_request *request,
         size_uniform_arrays(&linker, merged[stage]);
         if (linker.has_merged_variables)
             ir_refresh_types(merged[stage]);
+        if (linker.compilation->settings->options[OPTION_ZERO_INIT] && merged[stage]->version)
+            glsl_zero_globals(context, merged[stage]);
         ir_run_passes(context, merged[stage]);
         if (stage < NV50CC_STAGE_COUNT)
             linker.stages[stage].shader = merged[stage];

@@ -51,7 +51,7 @@ merge_variables(struct merge *merge, const struct ir_shader *shader)
 
 /* ---- Initialisers ---- */
 
-enum initialiser_kind { ZEROING, CONSTANT, COMPUTED, INITIALISER_KINDS };
+enum initialiser_kind { CONSTANT, COMPUTED, INITIALISER_KINDS };
 
 static struct ir_variable *
 initialised_global(const struct ir_statement *statement)
@@ -63,7 +63,7 @@ initialised_global(const struct ir_statement *statement)
 }
 
 /* One shader's computed initialiser may read what another's constant one sets, so the constant
- * ones run first, and the zeroing of what a shader leaves uninitialised before them. */
+ * ones run first. */
 static void
 merge_prologues(struct merge *merge, struct ir_shader **shaders, uint32_t count)
 {
@@ -86,7 +86,7 @@ merge_prologues(struct merge *merge, struct ir_shader **shaders, uint32_t count)
             enum initialiser_kind kind = COMPUTED;
             struct ir_variable *global = initialised_global(statement);
             if (global && ir_is_constant(statement->value)) {
-                kind = global->initializer ? CONSTANT : ZEROING;
+                kind = CONSTANT;
             } else if (global) {
                 void *other =
                     name_map_claim(linker->context, &initialisers, global->name, shaders[i]);
