@@ -37,7 +37,7 @@ void arena_reset(struct arena *arena);
 _Noreturn void arena_exhaust(struct arena *arena);
 
 /* Memory that holds junk. */
-static inline __attribute__((returns_nonnull, malloc)) void *
+static inline __attribute__((returns_nonnull)) void *
 arena_take(struct arena *arena, size_t count, size_t size)
 {
     size_t bytes;
@@ -53,7 +53,7 @@ arena_take(struct arena *arena, size_t count, size_t size)
     return memory;
 }
 
-static inline __attribute__((returns_nonnull, malloc)) void *
+static inline __attribute__((returns_nonnull)) void *
 arena_take_zeroed(struct arena *arena, size_t count, size_t size)
 {
     void *memory = arena_take(arena, count, size);

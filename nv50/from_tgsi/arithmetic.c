@@ -31,9 +31,11 @@ build_mix(struct builder *builder, struct value_ref t, struct value_ref to, stru
             return build_sum(builder, build_product(builder, t, build_float(builder, step)), from);
     }
 
-    /* A constant can be one operand of an instruction, but not two. */
+    /* A constant can be one operand of an instruction but not two, and its product may be shared.
+     */
+    bool has_constant = is_memory_or_immediate(from.def) || (is_immediate(to) && float_of(to) != 0);
     struct value_ref rest =
-        is_immediate(t) || (is_memory_or_immediate(from.def) && !builder->is_exact)
+        is_immediate(t) || (has_constant && !builder->is_exact)
             ? build_product(builder, from, build_difference(builder, build_float(builder, 1), t))
             : build_difference(builder, from, build_product(builder, t, from));
     return build_sum(builder, build_product(builder, t, to), rest);

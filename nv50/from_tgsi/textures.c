@@ -190,10 +190,9 @@ static struct value_ref
 build_quad_operation(struct builder *builder, unsigned lane, unsigned operations,
                      struct value_ref theirs, struct value_ref own)
 {
-    struct insn *insn = build_unique(builder, ISA_QUADOP, (struct value_ref[]){theirs, own}, 2);
-    insn->mode = lane;
-    insn->quad_operations = operations;
-    return ref_to(insn);
+    return build_as_written(builder, &(struct recipe){ISA_QUADOP, lane, .source_count = 2,
+                                                      .quad_operations = operations,
+                                                      .sources = {theirs, own}});
 }
 
 /* One lookup for the lanes that share each lane's bias. All four hold coordinates each time. */
@@ -293,8 +292,12 @@ look_up_with_gradients(struct translator *translator, const struct tgsi_instruct
         return;
     }
 
+    /* What was computed outside is missing from the lanes that wake. */
+    bool shares_values = builder->shares_values;
+    builder->shares_values = false;
     open_scope(builder, build_unique(builder, ISA_QUADON, NULL, 0));
     look_up_each_gradient(translator, lookup, gradients, instruction->write_mask, results);
+    builder->shares_values = shares_values;
     close_scope(builder, ISA_QUADPOP);
     /* Out of the registers that are kept for quadon, which the next such lookup overwrites. */
     for_each_bit (component, instruction->write_mask) {

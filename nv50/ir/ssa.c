@@ -100,6 +100,7 @@ insn_new_like(struct function *function, const struct insn *model, unsigned capa
     insn->is_needed = true;
     insn->line = model->line;
     insn->scope = next->scope;
+    insn->order = next->order;
     insn->region = next->region - has_trait(next, TRAIT_BARRIER);
     insn_insert_before(insn, next);
     return insn;

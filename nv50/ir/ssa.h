@@ -109,6 +109,7 @@ struct insn {
     uint32_t id;              /* in order of making; passes keep what they learn in arrays by it */
     uint32_t line;
 
+    uint32_t order; /* until scheduling, it never falls along the list */
     uint32_t use_count;
     uint32_t region; /* instructions between the same two barriers share it */
     struct use *first_use;

@@ -283,20 +283,35 @@ emit_jump(struct emitter *emitter, unsigned op)
     return append_branch(emitter, ISA_BRA, &emitter->frames.items[emitter->loop].to_else);
 }
 
-/* `if (c) break;` and the like are one conditional instruction, if their copies are all idle. */
+/* Gives the first instruction that is not a copy which a condition can be put on. */
+static const struct machine_insn *
+skip_long_copies(const struct machine_insn *insn)
+{
+    while (insn->isa.op == OP_PHI_SOURCE && insn->isa.sources[0].file != ISA_FILE_IMMEDIATE)
+        insn++;
+    return insn;
+}
+
+/* `if (c) break;` and the like need no branch: the jump and its copies are conditional. */
 static bool
 emit_conditional_jump(struct emitter *emitter, const struct isa_insn *marker)
 {
     const struct machine_insn *insn = skip_idle(emitter, emitter->next);
     bool inverts = insn->isa.op == OP_ELSE;
-    const struct machine_insn *jump = inverts ? skip_idle(emitter, insn + 1) : insn;
+    const struct machine_insn *copies = inverts ? insn + 1 : emitter->next;
+    const struct machine_insn *jump = skip_long_copies(copies);
     if (jump->isa.op != OP_BREAK && jump->isa.op != OP_CONTINUE)
         return false;
     const struct machine_insn *end = inverts ? jump + 1 : jump + 2;
     if (end->isa.op != OP_ENDIF)
         return false;
 
-    copy_condition(emit_jump(emitter, jump->isa.op), marker, inverts);
+    uint32_t first = emitter->insns.count;
+    emitter->next = copies;
+    emit_copies(emitter);
+    emit_jump(emitter, jump->isa.op);
+    for (uint32_t i = first; i < emitter->insns.count; i++)
+        copy_condition(&emitter->insns.items[i].isa, marker, inverts);
     push_stack(emitter, jump->isa.op == OP_CONTINUE);
     emitter->next = end + 1;
     return true;

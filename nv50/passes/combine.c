@@ -209,7 +209,7 @@ static bool
 has_later_user(const struct insn *def, const struct insn *user)
 {
     for_each_use (use, def)
-        if (user_of(use)->id > user->id)
+        if (user_of(use)->order > user->order)
             return true;
     return false;
 }

@@ -43,6 +43,7 @@ nv50_remove_dead_code(struct function *function)
 
     bool changed = false;
     uint32_t region = 0;
+    uint32_t order = 0;
     for_each_insn (insn, function) {
         if (!insn->is_needed) {
             insn_unlink(insn);
@@ -51,6 +52,7 @@ nv50_remove_dead_code(struct function *function)
         }
         bool is_barrier = has_trait(insn, TRAIT_BARRIER);
         insn->region = region + is_barrier;
+        insn->order = order++;
         region += 2 * is_barrier;
 
         insn->scope = unflattened(insn->scope);

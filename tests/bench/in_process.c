@@ -1,10 +1,10 @@
 /* The compiler alone, with no daemon and no sandbox, for profilers and debuggers. It prints the
  * columns of `nv50cc stats`. */
+#include "api/limits.h"
 #include "client/inputs/flags.h"
 #include "client/inputs/program.h"
 #include "daemon/worker/pipeline.h"
 #include "nv50/isa/isa.h"
-#include "api/limits.h"
 
 #include <stdio.h>
 #include <time.h>
@@ -54,10 +54,11 @@ print_reply(const struct arguments *arguments, struct arena *arena, const char *
 {
     if (!reply->compiled) {
         printf("%s\tfailed\t%.1f\t-\t0\t0\t0\t0\n", path, microseconds);
-        fprintf(stderr, "%s: %s%s", path, reply->shader_count ? reply->shaders[0].log : "", reply->log);
+        fprintf(stderr, "%s: %s%s", path, reply->shader_count ? reply->shaders[0].log : "",
+                reply->log);
     }
-    for (const struct nv50cc_binary *stage = reply->stages; stage < reply->stages + reply->stage_count;
-         stage++) {
+    for (const struct nv50cc_binary *stage = reply->stages;
+         stage < reply->stages + reply->stage_count; stage++) {
         printf("%s\tok\t%.1f\t%s\t%u\t%u\t%u\t%zu\n", path, microseconds, stage_name(stage->stage),
                stage->instruction_count, stage->register_count, stage->local_bytes,
                4 * stage->code_word_count);
@@ -108,8 +109,8 @@ main(int argc, char **argv)
         return EXIT_SERVICE;
 
     struct arguments arguments = {.flags.arena = &inputs, .repeats = 1};
-    argp_parse(&(struct argp){options, parse_argument, "FILE...", NULL, children}, argc, argv, 0, NULL,
-               &arguments);
+    argp_parse(&(struct argp){options, parse_argument, "FILE...", NULL, children}, argc, argv, 0,
+               NULL, &arguments);
 
     bool all_compiled = true;
     puts("file\tstatus\tprogram_us\tstage\tinstructions\tgprs\tlocal\tbytes");
