@@ -71,12 +71,12 @@ require_compiled_shaders(struct trial *trial, const struct nv50cc_reply *reply)
     for (size_t i = 0; i < reply->shader_count; i++) {
         const char *log = *reply->shaders[i].log ? reply->shaders[i].log : reply->log;
         if (!reply->shaders[i].compiled)
-            trial_fail(trial, "shader %zu does not compile: %s", i + 1, first_error(log));
+            trial_fail(trial, "shader %zu does not compile: %s", i + 1, log_from_error(log));
     }
 }
 
 const char *
-first_error(const char *log)
+log_from_error(const char *log)
 {
     const char *error = strstr(log, "error");
     const char *newline = error ? memrchr(log, '\n', error - log) : NULL;

@@ -55,6 +55,6 @@ const struct nv50cc_reply *trial_compile(struct trial *trial, const struct nv50c
 void require_compiled_shaders(struct trial *trial, const struct nv50cc_reply *reply);
 
 /* A log from its first error on. */
-const char *first_error(const char *log);
+const char *log_from_error(const char *log);
 
 #endif

@@ -25,7 +25,7 @@ compile_stage(struct context *context, enum nv50cc_stage stage, const struct tex
     struct gl_program *program = reply->compiled ? program_new(trial, reply) : NULL;
     if (!program || !program->stages[stage].binary)
         trial_fail(trial, "the fixed-function %s stage does not link: %s", stage_name(stage),
-                   first_error(reply->log));
+                   log_from_error(reply->log));
     validate_code(program);
     return program;
 }

@@ -130,11 +130,11 @@ run_compiler_test(struct trial *trial)
 
     const struct nv50cc_reply *reply = compile_test(trial, &config);
     if (!reply->shader_count)
-        trial_fail(trial, "the request was refused: %s", first_error(reply->log));
+        trial_fail(trial, "the request was refused: %s", log_from_error(reply->log));
     if (should_pass) {
         require_compiled_shaders(trial, reply);
         if (checks_link && !reply->compiled)
-            trial_fail(trial, "it does not link: %s", first_error(reply->log));
+            trial_fail(trial, "it does not link: %s", log_from_error(reply->log));
     } else if (checks_link ? reply->compiled : reply->shaders[0].compiled) {
         trial_fail(trial, "it %s, but should not", checks_link ? "links" : "compiles");
     }

@@ -72,7 +72,7 @@ read_word(struct scanner *scanner)
 }
 
 unsigned
-read_choice(struct scanner *scanner, const char *const *names, size_t count)
+read_name_among(struct scanner *scanner, const char *const *names, size_t count)
 {
     const char *word = read_word(scanner);
     for (unsigned i = 0; i < count; i++)

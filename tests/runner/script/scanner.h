@@ -33,8 +33,8 @@ bool accept_words(struct scanner *scanner, const char *words);
 const char *read_word(struct scanner *scanner);
 
 /* The index of the name that comes next. Names may be NULL. Any other word skips the test. */
-unsigned read_choice(struct scanner *scanner, const char *const *names, size_t count);
-#define READ_CHOICE(scanner, names) read_choice(scanner, names, ARRAY_LENGTH(names))
+unsigned read_name_among(struct scanner *scanner, const char *const *names, size_t count);
+#define READ_CHOICE(scanner, names) read_name_among(scanner, names, ARRAY_LENGTH(names))
 
 /* A hexadecimal number with no point gives a float's bits. */
 bool accept_float(struct scanner *scanner, float *value);

@@ -113,7 +113,7 @@ link_program(struct script *script, const struct nv50cc_request *request)
     const struct nv50cc_reply *reply = trial_compile(script->trial, request);
     require_compiled_shaders(script->trial, reply);
     if (!reply->compiled) {
-        script->link_error = first_error(reply->log);
+        script->link_error = log_from_error(reply->log);
         return;
     }
 

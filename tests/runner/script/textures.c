@@ -307,7 +307,7 @@ set_sampling(struct sim_texture *sampling, struct scanner *arguments)
         sampling->min_filter = filter % 2;
         sampling->mip_filter = filter / 2;
     } else if (accept_words(arguments, "mag")) {
-        sampling->mag_filter = read_choice(arguments, filters, 2);
+        sampling->mag_filter = read_name_among(arguments, filters, 2);
     } else if (accept_words(arguments, "compare_func")) {
         sampling->comparison = READ_CHOICE(arguments, comparisons);
     } else if (accept_words(arguments, "wrap_s")) {
