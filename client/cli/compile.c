@@ -72,6 +72,8 @@ list_options(void)
         fputs(option->name, stdout);
         for (size_t choice = 0; option->choices && option->choices[choice]; choice++)
             printf("%c%s", choice ? '|' : '=', option->choices[choice]);
+        if (!option->largest && !option->choices)
+            fputs("=TEXT", stdout);
         if (option->largest > 1)
             printf("=0..%u", option->largest);
         printf("\n    %s\n", option->help);

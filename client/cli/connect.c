@@ -6,8 +6,8 @@
 #include "client/cli/print.h"
 #include "client/inputs/service.h"
 #include "client/lib/client.h"
-#include "client/lib/connection.h"
 #include "client/lib/dial.h"
+#include "client/lib/uplink.h"
 #include "proto/descriptor.h"
 #include "util/text.h"
 
@@ -60,16 +60,16 @@ static const struct argp parser = {
 };
 
 static bool
-await_adoption(struct connection *connection)
+await_adoption(struct uplink *uplink)
 {
     struct frame frame;
     enum frame_state state = FRAME_INCOMPLETE;
     while (state == FRAME_INCOMPLETE) {
-        if (poll(&(struct pollfd){connection->fd, POLLIN}, 1, ADOPTION_TIMEOUT_MS) == 0)
-            return fail_for_now(&connection->failure, "the daemon did not answer in time");
-        if (!connection_receive(connection))
+        if (poll(&(struct pollfd){uplink->fd, POLLIN}, 1, ADOPTION_TIMEOUT_MS) == 0)
+            return fail_for_now(&uplink->failure, "the daemon did not answer in time");
+        if (!uplink_receive(uplink))
             return false;
-        state = frame_parse(connection->input.memory, connection->input.end, 0, &frame);
+        state = frame_parse(uplink->input.memory, uplink->input.end, 0, &frame);
     }
 
     struct envelope_storage storage;
@@ -77,7 +77,7 @@ await_adoption(struct connection *connection)
         state == FRAME_COMPLETE ? frame_reply_envelope(&frame, &storage) : NULL;
     if (answer && answer->outcome == NV50CC__REPLY_ENVELOPE__OUTCOME__DONE)
         return true;
-    return fail_for_good(&connection->failure, "%s",
+    return fail_for_good(&uplink->failure, "%s",
                          answer && answer->message ? answer->message
                                                    : "the daemon refused the app");
 }
@@ -86,15 +86,14 @@ await_adoption(struct connection *connection)
 static bool
 hand_over(const struct broker *broker, int fd, struct failure *failure)
 {
-    struct connection connection = {.fd = -1};
-    bool adopted =
-        connection_open(&connection, broker->service.client->address, 0) &&
-        (!connection.tls || fail_for_good(&connection.failure, "an app needs a local daemon")) &&
-        (send_adoption(connection.fd, fd, broker->app) ||
-         fail_for_now(&connection.failure, "cannot pass a socket to the daemon: %m")) &&
-        await_adoption(&connection);
-    *failure = connection.failure;
-    connection_close(&connection);
+    struct uplink uplink = {.fd = -1};
+    bool adopted = uplink_open(&uplink, broker->service.client->address, 0) &&
+                   (!uplink.tls || fail_for_good(&uplink.failure, "an app needs a local daemon")) &&
+                   (send_adoption(uplink.fd, fd, broker->app) ||
+                    fail_for_now(&uplink.failure, "cannot pass a socket to the daemon: %m")) &&
+                   await_adoption(&uplink);
+    *failure = uplink.failure;
+    uplink_close(&uplink);
     close(fd);
     return adopted;
 }

@@ -168,7 +168,7 @@ print_diagnostics(FILE *stream, bool colour, const struct program *program,
 }
 
 struct nv50cc_bytes
-first_error(const struct nv50cc_reply *reply)
+first_error_line(const struct nv50cc_reply *reply)
 {
     for (size_t i = 0; i <= reply->shader_count; i++) {
         const char *log = i < reply->shader_count ? reply->shaders[i].log : reply->log;

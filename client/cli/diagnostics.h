@@ -13,6 +13,6 @@ void print_diagnostics(FILE *stream, bool colour, const struct program *program,
 bool wants_colour(FILE *stream);
 
 /* The first error's line in the logs, for a summary. */
-struct nv50cc_bytes first_error(const struct nv50cc_reply *reply);
+struct nv50cc_bytes first_error_line(const struct nv50cc_reply *reply);
 
 #endif

@@ -104,7 +104,7 @@ count_result(struct warmer *warmer, const struct nv50cc_result *result, const st
         ++*(result->tier == NV50CC_TIER_COMPILER ? &warmer->compiled_count : &warmer->cached_count);
     } else if (result->status == NV50CC_OK || result->status == NV50CC_ERROR_REQUEST) {
         struct nv50cc_bytes cause =
-            result->status ? bytes_of(result->message) : first_error(&result->reply);
+            result->status ? bytes_of(result->message) : first_error_line(&result->reply);
         char message[1024];
         snprintf(message, sizeof message, "%s: %.*s", label->name, (int)cause.size, cause.data);
         warmer_refuse(warmer, message);

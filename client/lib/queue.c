@@ -2,7 +2,7 @@
  * are pure, so it does no harm if another daemon answers, or if two compile the same one. */
 #include "api/limits.h"
 #include "client/lib/client.h"
-#include "client/lib/connection.h"
+#include "client/lib/uplink.h"
 
 #include <limits.h>
 #include <poll.h>
@@ -20,7 +20,7 @@ TAILQ_HEAD(job_list, job);
 
 struct nv50cc_queue {
     struct nv50cc_client *client;
-    struct connection connection;
+    struct uplink uplink;
     pid_t owner; /* the process that opened the connection */
     struct job_list waiting;
     struct job_list sent;
@@ -60,7 +60,7 @@ finish(struct nv50cc_queue *queue, struct job_list *list, struct job *job, struc
 static void
 disconnect(struct nv50cc_queue *queue)
 {
-    connection_close(&queue->connection);
+    uplink_close(&queue->uplink);
     TAILQ_CONCAT(&queue->sent, &queue->waiting, link);
     TAILQ_CONCAT(&queue->waiting, &queue->sent, link);
 }
@@ -86,9 +86,9 @@ handle_failure(struct nv50cc_queue *queue)
 
     bool hopeful = queue->client->reached ? now - queue->first_failure_ms < RESTART_PATIENCE_MS
                                           : queue->failures < FIRST_ATTEMPTS;
-    if (!hopeful || queue->connection.failure.lasting) {
+    if (!hopeful || queue->uplink.failure.lasting) {
         queue->client->reached = false;
-        fail_all(queue, NV50CC_ERROR_UNREACHABLE, queue->connection.failure.cause);
+        fail_all(queue, NV50CC_ERROR_UNREACHABLE, queue->uplink.failure.cause);
     }
 }
 
@@ -96,19 +96,19 @@ handle_failure(struct nv50cc_queue *queue)
 static void
 notice_fork(struct nv50cc_queue *queue)
 {
-    if (queue->connection.fd >= 0 && queue->owner != getpid())
+    if (queue->uplink.fd >= 0 && queue->owner != getpid())
         disconnect(queue);
 }
 
 bool
 queue_connect(struct nv50cc_queue *queue)
 {
-    if (queue->connection.fd >= 0)
+    if (queue->uplink.fd >= 0)
         return true;
     queue->owner = getpid();
-    if (connection_open(&queue->connection, queue->client->address, queue->failures))
+    if (uplink_open(&queue->uplink, queue->client->address, queue->failures))
         return true;
-    connection_close(&queue->connection);
+    uplink_close(&queue->uplink);
     return false;
 }
 
@@ -118,25 +118,24 @@ send_frame(struct nv50cc_queue *queue, const Nv50cc__RequestEnvelope *envelope,
 {
     uint8_t head[FRAME_HEAD_LIMIT];
     size_t size = frame_write_head(head, &envelope->base, body.size);
-    return connection_send(&queue->connection, (struct nv50cc_bytes){(char *)head, size}, body);
+    return uplink_send(&queue->uplink, (struct nv50cc_bytes){(char *)head, size}, body);
 }
 
 /* Jobs go only to an empty buffer, so that none is copied before the daemon is ready for it. */
 static bool
 send_waiting(struct nv50cc_queue *queue)
 {
-    struct connection *connection = &queue->connection;
-    if (connection->fd < 0 &&
+    struct uplink *uplink = &queue->uplink;
+    if (uplink->fd < 0 &&
         (TAILQ_EMPTY(&queue->waiting) || (queue->failures && now_ms() < queue->retry_ms)))
         return true;
-    if (!queue_connect(queue) || !connection_flush(connection))
+    if (!queue_connect(queue) || !uplink_flush(uplink))
         return false;
-    if (!connection_is_established(connection))
+    if (!uplink_is_established(uplink))
         return true;
 
     queue->client->reached = true;
-    for (struct job *job;
-         !buffer_size(&connection->output) && (job = TAILQ_FIRST(&queue->waiting));) {
+    for (struct job *job; !buffer_size(&uplink->output) && (job = TAILQ_FIRST(&queue->waiting));) {
         TAILQ_REMOVE(&queue->waiting, job, link);
         TAILQ_INSERT_TAIL(&queue->sent, job, link);
         job->envelope.has_deadline_ms = true;
@@ -151,7 +150,7 @@ send_waiting(struct nv50cc_queue *queue)
 static bool
 read_answers(struct nv50cc_queue *queue)
 {
-    struct buffer *input = &queue->connection.input;
+    struct buffer *input = &queue->uplink.input;
     while (buffer_size(input)) {
         struct frame frame;
         enum frame_state state = frame_parse(input->memory + input->start, buffer_size(input),
@@ -163,7 +162,7 @@ read_answers(struct nv50cc_queue *queue)
         const Nv50cc__ReplyEnvelope *envelope =
             state == FRAME_COMPLETE ? frame_reply_envelope(&frame, &storage) : NULL;
         if (envelope && envelope->outcome == NV50CC__REPLY_ENVELOPE__OUTCOME__UNAVAILABLE)
-            return fail_for_now(&queue->connection.failure, "%s",
+            return fail_for_now(&queue->uplink.failure, "%s",
                                 envelope->message ?: "the daemon is unavailable");
         if (!envelope || !envelope->id) {
             fail_all(queue, NV50CC_ERROR_PROTOCOL,
@@ -213,8 +212,8 @@ expire_jobs(struct nv50cc_queue *queue)
 static void
 advance(struct nv50cc_queue *queue)
 {
-    if (queue->connection.fd >= 0) {
-        bool open = connection_receive(&queue->connection);
+    if (queue->uplink.fd >= 0) {
+        bool open = uplink_receive(&queue->uplink);
         if (!read_answers(queue) || !open)
             handle_failure(queue);
     }
@@ -230,7 +229,7 @@ nv50cc_queue_open(struct nv50cc_client *client)
     if (!queue)
         return NULL;
     queue->client = client;
-    queue->connection.fd = -1;
+    queue->uplink.fd = -1;
     TAILQ_INIT(&queue->waiting);
     TAILQ_INIT(&queue->sent);
     TAILQ_INIT(&queue->done);
@@ -345,14 +344,14 @@ nv50cc_queue_take(struct nv50cc_queue *queue)
 struct nv50cc_poll
 nv50cc_queue_poll(const struct nv50cc_queue *queue)
 {
-    const struct connection *connection = &queue->connection;
-    struct nv50cc_poll wanted = {connection->fd,
-                                 POLLIN | (buffer_size(&connection->output) ? POLLOUT : 0), -1};
+    const struct uplink *uplink = &queue->uplink;
+    struct nv50cc_poll wanted = {uplink->fd, POLLIN | (buffer_size(&uplink->output) ? POLLOUT : 0),
+                                 -1};
     if (!TAILQ_EMPTY(&queue->done)) {
         wanted.timeout_ms = 0;
     } else if (is_outstanding(queue)) {
         int64_t wake_ms = queue->earliest_deadline_ms + 1;
-        if (connection->fd < 0)
+        if (uplink->fd < 0)
             wake_ms = MIN(wake_ms, queue->retry_ms);
         int64_t left = wake_ms - now_ms();
         wanted.timeout_ms = MIN(MAX(left, 0), INT_MAX);

@@ -1,7 +1,7 @@
 /* A byte stream to a daemon, plain or encrypted, that never blocks. A call that gives false leaves
  * the cause in `failure`, and the connection fit only for closing. */
-#ifndef CLIENT_LIB_CONNECTION_H
-#define CLIENT_LIB_CONNECTION_H
+#ifndef CLIENT_LIB_UPLINK_H
+#define CLIENT_LIB_UPLINK_H
 
 #include "api/nv50cc.h"
 #include "client/lib/buffer.h"
@@ -9,7 +9,7 @@
 
 #include <sys/types.h>
 
-struct connection {
+struct uplink {
     int fd; /* -1 when closed */
     ino_t inode;
     struct tls *tls;
@@ -18,18 +18,17 @@ struct connection {
     struct failure failure;
 };
 
-bool connection_open(struct connection *connection, const char *address, unsigned attempt);
-void connection_close(struct connection *connection);
+bool uplink_open(struct uplink *uplink, const char *address, unsigned attempt);
+void uplink_close(struct uplink *uplink);
 
 /* Open, and past any handshake. Only then may frames be sent. */
-bool connection_is_established(const struct connection *connection);
+bool uplink_is_established(const struct uplink *uplink);
 
 /* Takes a whole frame, of which the caller keeps nothing. */
-bool connection_send(struct connection *connection, struct nv50cc_bytes head,
-                     struct nv50cc_bytes body);
-bool connection_flush(struct connection *connection);
+bool uplink_send(struct uplink *uplink, struct nv50cc_bytes head, struct nv50cc_bytes body);
+bool uplink_flush(struct uplink *uplink);
 
 /* Appends what has arrived to `input`. */
-bool connection_receive(struct connection *connection);
+bool uplink_receive(struct uplink *uplink);
 
 #endif
