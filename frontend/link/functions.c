@@ -19,6 +19,7 @@ struct call_graph {
     struct name_map signatures; /* definitions; empty when the stage has one shader */
     struct name_map overloads;
     uint8_t *states; /* by function id */
+    bool *is_missing; /* likewise; NULL while every callee has a definition */
     VECTOR(struct path_step) path;
     VECTOR(struct ir_function *) reached;
 };
@@ -125,15 +126,17 @@ resolve(struct call_graph *graph, struct ir_function *prototype)
         prototype->definition = definition;
         return;
     }
-    if (prototype->may_be_empty) {
-        prototype->definition = prototype;
+    definition = prototype->may_be_empty ? NULL : find_by_conversion(graph, prototype);
+    if (definition) {
+        define_as_adapter(graph, prototype, definition);
         return;
     }
-    definition = find_by_conversion(graph, prototype);
-    if (!definition)
-        link_fatal(linker, "function %s is called, but no %s shader defines it", key,
-                   link_stage_name(graph->with_main->stage));
-    define_as_adapter(graph, prototype, definition);
+    prototype->definition = prototype; /* empty, which does no harm if no call of it can run */
+    if (!prototype->may_be_empty) {
+        if (!graph->is_missing)
+            graph->is_missing = ARENA_ARRAY(linker->arena, bool, linker->context->function_count);
+        graph->is_missing[prototype->id] = true;
+    }
 }
 
 static void
@@ -171,21 +174,42 @@ visit(struct call_graph *graph, struct ir_function *root)
     }
 }
 
-/* For the prologue, which has no list of callees. */
 static void
-visit_calls(struct call_graph *graph, const struct ir_block *block)
+refuse_if_missing(struct call_graph *graph, struct ir_function *callee)
+{
+    if (graph->is_missing[callee->id])
+        link_fatal(graph->linker, "function %s is called, but no %s shader defines it",
+                   signature(graph->linker, callee), link_stage_name(graph->with_main->stage));
+}
+
+/* Leaves out the arms that a constant condition rules out. */
+static void
+for_each_callee(struct call_graph *graph, const struct ir_block *block,
+                void (*action)(struct call_graph *, struct ir_function *))
 {
     for_each_statement (statement, block) {
         if (statement->kind == IR_CALL) {
-            visit(graph, statement->callee);
+            action(graph, statement->callee);
         } else if (statement->kind == IR_IF) {
-            visit_calls(graph, &statement->then_block);
-            visit_calls(graph, &statement->else_block);
+            const struct ir_expr *condition = statement->condition;
+            if (!ir_is_constant(condition) || condition->components[0])
+                for_each_callee(graph, &statement->then_block, action);
+            if (!ir_is_constant(condition) || !condition->components[0])
+                for_each_callee(graph, &statement->else_block, action);
         } else if (statement->kind == IR_LOOP) {
-            visit_calls(graph, &statement->body);
-            visit_calls(graph, &statement->step);
+            for_each_callee(graph, &statement->body, action);
+            for_each_callee(graph, &statement->step, action);
         }
     }
+}
+
+static void
+refuse_calls_of_missing(struct call_graph *graph, struct ir_shader **shaders, uint32_t count)
+{
+    for (uint32_t i = 0; i < count; i++)
+        for_each_callee(graph, &shaders[i]->prologue, refuse_if_missing);
+    for_each_item (function, &graph->reached)
+        for_each_callee(graph, &(*function)->body, refuse_if_missing);
 }
 
 /* A call through a subroutine type may reach each function of that type. */
@@ -256,11 +280,13 @@ link_functions(struct linker *linker, struct ir_shader **shaders, uint32_t count
         connect_subroutines(linker, shaders, count);
     graph.states = ARENA_ARRAY(linker->arena, uint8_t, linker->context->function_count);
     for (uint32_t i = 0; i < count; i++) {
-        visit_calls(&graph, &shaders[i]->prologue);
+        for_each_callee(&graph, &shaders[i]->prologue, visit);
         for_each_item (function, &shaders[i]->functions)
             if (is_root(*function, shaders[i] == graph.with_main))
                 visit(&graph, *function);
     }
+    if (graph.is_missing)
+        refuse_calls_of_missing(&graph, shaders, count);
     if (count > 1)
         gather_functions(&graph, shaders, count);
     return graph.with_main;

@@ -275,14 +275,23 @@ instance_type(const struct ir_variable *variable, bool per_vertex)
                                                           : variable->type;
 }
 
+static int32_t
+block_location(const struct ir_variable *variable)
+{
+    return layout_or(&variable->block->fields[0].qualifiers, IR_LOCATION, NV50CC_NONE);
+}
+
 static void
 match_input_block(const struct boundary *boundary, const struct ir_variable *input,
                   const struct ir_variable *output)
 {
     struct linker *linker = boundary->linker;
-    bool is_located = ir_has_layout(&input->block->fields[0].qualifiers, IR_LOCATION);
+    /* A block with a location need not match its namesake at another: the locations decide. */
+    int32_t location = block_location(input);
+    if (location != NV50CC_NONE && (!output || block_location(output) != location))
+        return;
     if (!output) {
-        if (input->is_used && !is_located && linker->version)
+        if (input->is_used && linker->version)
             link_fatal(linker, "%s input block '%s' is not an output of the %s shader",
                        stage_name(boundary->consumer), input->block->name,
                        stage_name(boundary->producer));

@@ -1,5 +1,5 @@
 /* The default block's uniforms: matching them across stages, and describing them as GL sees them.
- * A uniform is active if a shader mentions it, whether or not the code comes to read it. */
+ * A uniform is active if a shader uses or initialises it, whether or not the code reads it. */
 #include "frontend/link/linker.h"
 #include "frontend/link/parts.h"
 
@@ -78,7 +78,8 @@ place_uniforms(struct linker *linker, const struct ir_shader *shader)
         const struct ir_variable *variable = *item;
         if (variable->mode == IR_MODE_BUFFER)
             link_fatal(linker, "shader storage blocks are not supported on Tesla");
-        if (variable->mode != IR_MODE_UNIFORM || !variable->is_used || is_subroutine(variable))
+        if (variable->mode != IR_MODE_UNIFORM || is_subroutine(variable) ||
+            !(variable->is_used || variable->initializer))
             continue;
         if (variable->block) {
             place_block_variable(linker, variable);

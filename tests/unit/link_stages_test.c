@@ -61,6 +61,7 @@ TEST(functions_need_exactly_one_definition)
     assert_link_error("prototype and the definition",
                       SHADERS(VERTEX(V140 "float f(); void main() { f(); }"),
                               VERTEX(V140 "int f() { return 1; }")));
+    LINK(SHADERS(VERTEX(V140 "void f(); void main() { if (1 > 2) f(); }")));
     LINK(SHADERS(VERTEX(V140 "void main() {}"), VERTEX(V140 "void f(); void unused() { f(); }")));
 }
 
