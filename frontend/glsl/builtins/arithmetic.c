@@ -339,11 +339,20 @@ expand_fwidth(struct builtin_call *call)
     return ADD(UNARY(ABS, across), UNARY(ABS, down));
 }
 
-/* Noise is zero, as in Mesa and as later specifications require. */
+/* Noise is zero, as in Mesa and as later specifications require, but it is no constant. */
+static struct ir_expr *
+noise(struct builtin_call *call, unsigned width)
+{
+    const struct ir_type *type = ir_vector_type(IR_FLOAT, width);
+    struct ir_expr *result = ir_use(ir_new_temporary(call->builder, type));
+    ir_assign(call->builder, result, ir_uniform_constant(call->builder, type, 0));
+    return result;
+}
+
 #define DEFINE_NOISE(width)                                                                        \
     struct ir_expr *expand_noise##width(struct builtin_call *call)                                 \
     {                                                                                              \
-        return ir_uniform_constant(call->builder, ir_vector_type(IR_FLOAT, width), 0);             \
+        return noise(call, width);                                                                 \
     }
 DEFINE_NOISE(1)
 DEFINE_NOISE(2)

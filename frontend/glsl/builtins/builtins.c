@@ -221,6 +221,7 @@ expand(struct parser *parser, const struct builtin_function *function, const cha
                                 ? value->expr
                                 : parser_convert(parser, *value, types[i]);
     }
+    parser->folding.builtin_call_count++;
     if (!function->expand)
         return ir_operation(call.builder, call.op, call.arguments);
 

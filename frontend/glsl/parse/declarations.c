@@ -59,7 +59,7 @@ static void
 parse_declarator_value(struct parser *parser, struct declarator *declarator)
 {
     check_may_be_initialized(parser, declarator);
-    uint32_t commas_before = parser->comma_count;
+    struct folding before = parser->folding;
     struct value value = parse_initializer(parser, declarator->type);
     if (declarator->type->base == IR_ARRAY && sizes_complete(declarator->type, value.expr->type))
         declarator->type = value.expr->type;
@@ -70,10 +70,8 @@ parse_declarator_value(struct parser *parser, struct declarator *declarator)
     declarator->initializer = parser_coerce(parser, value, declarator->type, "the initial value");
 
     const char *reason = reason_for_constant(parser, declarator);
-    if (!reason || !declarator->initializer)
-        return;
-    bool has_comma = parser->comma_count != commas_before && parser_has(parser, FEATURE_ES_300);
-    if (!ir_is_constant(declarator->initializer) || has_comma) {
+    if (reason && declarator->initializer &&
+        !parser_is_constant(parser, value, before, FEATURE_ES_300)) {
         parser_error(parser, value.position, "the initial value of %s must be constant", reason);
         declarator->initializer = NULL;
     }

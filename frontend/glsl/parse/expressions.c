@@ -353,7 +353,7 @@ parse_expression(struct parser *parser)
 {
     struct value value = parse_assignment(parser);
     while (accept_token(parser, TOKEN_COMMA)) {
-        parser->comma_count++;
+        parser->folding.comma_count++;
         value = parse_assignment(parser);
         value.is_place = false;
     }
@@ -368,15 +368,29 @@ parse_effects(struct parser *parser)
 }
 
 bool
+parser_is_constant(struct parser *parser, struct value value, struct folding before,
+                   enum feature without_commas)
+{
+    if (!ir_is_constant(value.expr) ||
+        (parser->folding.comma_count != before.comma_count && parser_has(parser, without_commas)))
+        return false;
+    if (parser->folding.builtin_call_count != before.builtin_call_count)
+        parser_require(parser, value.position, FEATURE_CONSTANT_CALLS,
+                       "a call in a constant expression");
+    return true;
+}
+
+bool
 parse_integer_constant(struct parser *parser, const char *what, int32_t *result)
 {
-    uint32_t commas_before = parser->comma_count;
+    struct folding before = parser->folding;
     struct value value = parse_assignment(parser);
     if (is_poison(value))
         return false;
-    bool has_comma = parser->comma_count != commas_before && parser_has(parser, FEATURE_GLSL_120);
+
     const struct ir_type *type = value.expr->type;
-    if (!ir_is_constant(value.expr) || has_comma || !ir_is_integer(type) || !ir_is_scalar(type)) {
+    if (!parser_is_constant(parser, value, before, FEATURE_GLSL_120) || !ir_is_integer(type) ||
+        !ir_is_scalar(type)) {
         parser_error(parser, value.position, "%s must be a constant integer", what);
         return false;
     }

@@ -54,6 +54,11 @@ struct checkpoint {
     uint32_t effect_count;
 };
 
+struct folding {
+    uint32_t comma_count;
+    uint32_t builtin_call_count;
+};
+
 struct argument {
     struct value value;
     struct checkpoint after;
@@ -96,7 +101,7 @@ struct parser {
     /* Comparing these before and after an expression tells what it holds. */
     uint32_t effect_count; /* assignments, and calls that make some */
     uint32_t costly_count; /* those, other calls and texture lookups: all worth a branch */
-    uint32_t comma_count;
+    struct folding folding;
 
     /* Of the function that is being defined. */
     bool has_return;
@@ -286,6 +291,11 @@ struct value parse_assignment(struct parser *parser);
 
 /* An expression whose value is not wanted. */
 void parse_effects(struct parser *parser);
+
+/* Whether a value that began at `before` is a constant expression. Folding finds more constants
+ * than the language does: it drops the left side of a comma, and calls built-in functions. */
+bool parser_is_constant(struct parser *parser, struct value value, struct folding before,
+                        enum feature without_commas);
 
 /* False, after an error about `what`, unless the value is a constant int or uint. */
 bool parse_integer_constant(struct parser *parser, const char *what, int32_t *result);

@@ -82,6 +82,8 @@ read_body(struct preprocessor *pp, struct lexer *lexer, struct macro *macro)
             token.kind = TOKEN_PARAMETER;
             token.parameter = token.word->number - 1;
         }
+        if (token.kind == TOKEN_HASH)
+            glsl_error(pp->unit, token.position, "GLSL has no '#' operator");
         macro->has_paste |= token.kind == TOKEN_PASTE;
         VECTOR_PUSH(pp->arena, &macro->body.tokens, token);
     }
@@ -192,7 +194,7 @@ pp_define(struct preprocessor *pp)
     macro->kind = *macro->text == '(' ? MACRO_FUNCTION : MACRO_OBJECT;
     lexer_skip_line(&pp->lexer);
     if ((macro->kind == MACRO_FUNCTION && !has_plain_parameters(macro->text)) ||
-        (pp->unit->language.is_es && memchr(macro->text, '#', pp->lexer.at - macro->text)))
+        memchr(macro->text, '#', pp->lexer.at - macro->text))
         pp_read_definition(pp, macro);
 
     struct macro *earlier = pp_find_macro(pp, name.word);

@@ -129,16 +129,42 @@ renumber_lines(struct preprocessor *pp)
     source_renumber(file, pp->arena, pp->lexer.at + 1, line, source);
 }
 
-/* Only one pragma has an effect. */
+/* Whether the rest of the line starts with these tokens, which end with NULL. */
+static bool
+line_starts_with(const struct preprocessor *pp, const char *const *spellings)
+{
+    struct lexer ahead = pp->lexer;
+    for (; *spellings; spellings++) {
+        struct token token = lex(&ahead);
+        if (strcmp(token_spelling(pp->arena, &token), *spellings) != 0)
+            return false;
+    }
+    return true;
+}
+
+#define LINE_STARTS_WITH(pp, ...) line_starts_with(pp, (const char *const[]){__VA_ARGS__, NULL})
+
+static bool
+is_inside_braces(struct preprocessor *pp)
+{
+    for (; pp->braces_counted < pp->output.tokens.count; pp->braces_counted++) {
+        unsigned kind = pp->output.tokens.items[pp->braces_counted].kind;
+        pp->brace_count += (kind == TOKEN_OPEN_BRACE) - (kind == TOKEN_CLOSE_BRACE);
+    }
+    return pp->brace_count;
+}
+
+/* Only one pragma has an effect, and any that GLSL does not define is ignored. */
 static void
 read_pragma(struct preprocessor *pp, uint32_t position)
 {
-    static const char *const invariant_all[] = {"STDGL", "invariant", "(", "all", ")"};
-    for (size_t i = 0; i < ARRAY_LENGTH(invariant_all); i++) {
-        struct token token = lex(&pp->lexer);
-        if (strcmp(token_spelling(pp->arena, &token), invariant_all[i]) != 0)
-            return;
-    }
+    bool is_invariant = LINE_STARTS_WITH(pp, "STDGL", "invariant", "(", "all", ")");
+    if ((is_invariant || LINE_STARTS_WITH(pp, "debug", "(") ||
+         LINE_STARTS_WITH(pp, "optimize", "(")) &&
+        is_inside_braces(pp))
+        glsl_error(pp->unit, position, "this pragma must be outside functions");
+    if (!is_invariant)
+        return;
     const struct language *language = &pp->unit->language;
     if (language->stage == NV50CC_STAGE_FRAGMENT && language_has(language, FEATURE_GLSL_120))
         glsl_error(pp->unit, position, "a fragment shader cannot use 'invariant(all)'");

@@ -49,6 +49,9 @@ struct preprocessor {
     uint32_t included_bytes;
     unsigned depth; /* of arguments, and of parentheses in #if */
     bool in_condition;
+    uint32_t
+        brace_count; /* those still open among the first `braces_counted` tokens of the output */
+    uint32_t braces_counted;
     unsigned declared_version; /* which force_glsl_version does not change */
     bool declares_compatibility;
 };

@@ -77,9 +77,8 @@ check_version(struct unit *unit, uint32_t position)
     if (language->settings->profile == NV50CC_PROFILE_ES && !language->is_es)
         glsl_fatal(unit, position, "an OpenGL ES context cannot run %s",
                    version_name(unit->arena, version, false));
-    if (language->stage == NV50CC_STAGE_GEOMETRY &&
-        !glsl_require(unit, position, FEATURE_GLSL_150_DESKTOP, "a geometry shader"))
-        stop_on_errors(unit->compilation);
+    if (language->stage == NV50CC_STAGE_GEOMETRY && language->is_es)
+        glsl_fatal(unit, position, "GLSL ES 1.00 and 3.00 have no geometry shaders");
 }
 
 static uint64_t
