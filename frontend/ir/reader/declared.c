@@ -4,6 +4,7 @@
  *   layout(std140, row_major) uniform Scene { mat4 view; Light lights[4]; };
  *   out Vertex { flat int id; vec2 uv; } vertex;
  *   uniform vec2 scale = vec2(0.5, 2);
+ *   layout(index = 1) out vec4 weight;
  */
 #include "frontend/ir/reader/recovered.h"
 
@@ -249,13 +250,9 @@ accept_component(struct parser *parser, enum ir_base base, uint32_t *bits)
 }
 
 /* Every component is written out; the constructors around them are passed over. */
-static void
-parse_initializer(struct parser *parser)
+static const uint32_t *
+parse_initializer(struct parser *parser, const struct ir_type *type)
 {
-    const struct ir_type *type = parse_type(parser);
-    const char *name = parse_name(parser);
-    type = parse_dimensions(parser, type, 0);
-    expect(parser, "=");
 
     VECTOR(uint32_t) components = {0};
     while (parser->token.length && !WORD_IS(parser->token, ";")) {
@@ -273,8 +270,19 @@ parse_initializer(struct parser *parser)
     }
     if (!ir_is_numeric(ir_without_arrays(type)) || components.count != type->component_count)
         expected(parser, "a number for each component of a scalar, vector, matrix or array,");
-    add(parser,
-        (struct declared){DECLARED_INITIALIZER, name, type, .components = components.items});
+    return components.items;
+}
+
+static void
+parse_variable(struct parser *parser, const struct said *said)
+{
+    struct declared variable = {DECLARED_VARIABLE, .layout = said->qualifiers};
+    variable.type = parse_type(parser);
+    variable.name = parse_name(parser);
+    variable.type = parse_dimensions(parser, variable.type, 0);
+    if (accept(parser, "="))
+        variable.components = parse_initializer(parser, variable.type);
+    add(parser, variable);
 }
 
 static void
@@ -285,7 +293,7 @@ parse_declaration(struct parser *parser)
         const struct ir_type *type = parse_record(parser, IR_STRUCT, &said);
         add(parser, (struct declared){DECLARED_TYPE, type->name, type});
     } else if (type_at(parser)) {
-        parse_initializer(parser);
+        parse_variable(parser, &said);
     } else {
         parse_block(parser, &said);
     }

@@ -106,6 +106,33 @@ translate_location(struct reader *reader, struct ir_variable *variable)
                      variable->name);
 }
 
+/* Dual-source blending gives two outputs one location, and the text does not say which is which. */
+static void
+supply_output_indices(struct reader *reader)
+{
+    const struct ir_variable *first_sources[LIMIT_DRAW_BUFFERS] = {0};
+    for_each_item (item, &reader->builder.shader->variables) {
+        struct ir_variable *output = *item;
+        uint32_t location = output->qualifiers.layout[IR_LOCATION];
+        if (output->mode != IR_MODE_OUTPUT || !ir_has_layout(&output->qualifiers, IR_LOCATION) ||
+            location >= LIMIT_DRAW_BUFFERS)
+            continue;
+        const struct declared *declared = find_declared(recovered_facts(reader->context),
+                                                        DECLARED_VARIABLE, word_of(output->name));
+        if (declared && declared->layout.layout[IR_INDEX])
+            ir_set_layout(&output->qualifiers, IR_INDEX, declared->layout.layout[IR_INDEX]);
+        else if (!first_sources[location])
+            first_sources[location] = output;
+        else if (!ir_has_layout(&output->qualifiers, IR_COMPONENT))
+            report_fatal(reader->context->compilation, output->where,
+                         "`%s' and `%s' share a location, and printed IR does not show which is "
+                         "the second source for blending; say, for instance, --option "
+                         "ir_declarations='layout(index = 1) out %s %s;'",
+                         first_sources[location]->name, output->name, output->type->name,
+                         output->name);
+    }
+}
+
 /* ---- Layouts ---- */
 
 static enum ir_primitive
@@ -231,4 +258,6 @@ finish_mesa_shader(struct reader *reader)
         }
     }
     shader->variables.count = kept_count;
+    if (shader->stage == NV50CC_STAGE_FRAGMENT)
+        supply_output_indices(reader);
 }

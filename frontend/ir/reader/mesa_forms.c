@@ -1,12 +1,6 @@
 /* Mesa's own variables and operators, put into our terms. */
 #include "frontend/ir/reader/recovered.h"
 
-static struct word
-word_of(const char *string)
-{
-    return (struct word){string, strlen(string)};
-}
-
 static struct ir_variable *
 builtin_variable(struct reader *reader, enum ir_builtin_id id)
 {
@@ -209,7 +203,7 @@ adopt_uniform(struct reader *reader, struct ir_variable *variable)
     const struct ir_recovered *recovered = recovered_facts(reader->context);
     struct word name = word_of(variable->name);
     const struct declared *member = find_declared(recovered, DECLARED_MEMBER, name);
-    const struct declared *value = find_declared(recovered, DECLARED_INITIALIZER, name);
+    const struct declared *value = find_declared(recovered, DECLARED_VARIABLE, name);
     const struct ir_type *declared_type = value ? value->type : variable->type;
     if (member) {
         variable->block_field = ir_find_field(member->type, name.text, name.length);
@@ -221,7 +215,7 @@ adopt_uniform(struct reader *reader, struct ir_variable *variable)
         READ_FAIL(reader, "`%s' has the type %s, but ir_declarations gives it %s", variable->name,
                   variable->type->name, declared_type->name);
 
-    if (value)
+    if (value && value->components)
         variable->initializer = ir_constant(&reader->builder, variable->type, value->components);
 }
 

@@ -5,15 +5,15 @@
 
 #include "frontend/ir/reader/reader.h"
 
-enum declared_kind { DECLARED_TYPE, DECLARED_MEMBER, DECLARED_INITIALIZER };
+enum declared_kind { DECLARED_TYPE, DECLARED_MEMBER, DECLARED_VARIABLE };
 
 /* One fact from the option. */
 struct declared {
     enum declared_kind kind;
     const char *name;
     const struct ir_type *type;  /* for a member of a block with no instance name, the block */
-    struct ir_qualifiers layout; /* of a block */
-    const uint32_t *components;
+    struct ir_qualifiers layout; /* of a block or a variable */
+    const uint32_t *components;  /* of its initialiser, or NULL */
 };
 
 struct inferred {

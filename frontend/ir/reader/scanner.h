@@ -21,6 +21,12 @@ struct word {
     uint32_t length;
 };
 
+static inline struct word
+word_of(const char *string)
+{
+    return (struct word){string, strlen(string)};
+}
+
 /* For "%.*s". */
 #define WORD_ARGUMENTS(word) (int)MIN((word).length, 80), (word).text
 #define WORD_IS(word, literal)                                                                     \

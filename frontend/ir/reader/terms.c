@@ -107,8 +107,7 @@ unify(struct solver *solver, struct term *a, struct term *b, unsigned depth)
     else if (b->element)
         a->element = b->element;
     for_each_item (field, &b->fields)
-        unify(solver, term_field(solver, a, (struct word){field->name, strlen(field->name)}),
-              field->term, depth + 1);
+        unify(solver, term_field(solver, a, word_of(field->name)), field->term, depth + 1);
 }
 
 void
@@ -292,7 +291,7 @@ answer_record(struct solver *solver, struct term *term, const char *path, unsign
         lose(solver, term, arena_printf(arena, "the uniform block %s", name),
              "needs the order and offsets of its members");
     if (!term->fields.count)
-        term_unify(solver, term_field(solver, term, (struct word){"unused", 6}),
+        term_unify(solver, term_field(solver, term, word_of("unused")),
                    term_of_type(solver, ir_scalar_type(IR_FLOAT)));
 
     struct ir_field *fields = ARENA_ARRAY(arena, struct ir_field, term->fields.count);
