@@ -11,6 +11,8 @@ MAKEFLAGS += -j$(JOBS) --no-builtin-rules
 PACKAGES := gcc libc6-dev pkg-config protobuf-c-compiler libprotobuf-c-dev libevent-dev \
 	libsqlite3-dev libssl-dev libseccomp-dev libsystemd-dev libhiredis-dev libjansson-dev \
 	libpng-dev libcmocka-dev redis-server openssl
+CI_PACKAGES := clang clang-format clang-tidy libclang-rt-dev python3 flake8 mypy xz-utils \
+	libegl-dev libgl-dev libegl-mesa0 libgl1-mesa-dri
 
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla \
 	-Wno-missing-field-initializers
@@ -47,7 +49,7 @@ TESTS := $(filter %_test,$(TESTS))
 compile = $(CC) $(PROJECT_CFLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
 link = $(CC) $(CFLAGS) $(PROJECT_LDFLAGS) $(LDFLAGS) $(filter %.o %.a,$^) -o $@
 
-.PHONY: all setup check check-programs check-shaders clean
+.PHONY: all setup setup-ci check check-programs check-shaders clean
 
 all: $(PROGRAMS) $(BUILD)/lib/libnv50cc.so
 
@@ -55,10 +57,15 @@ all: $(PROGRAMS) $(BUILD)/lib/libnv50cc.so
 AFTER_SETUP := $(filter setup,$(MAKECMDGOALS))
 SUDO = $(if $(filter 0,$(shell id -u)),,sudo)
 
+install_packages = test -z "$$(dpkg-query -Wf '$${db:Status-Status}\n' $(1) 2>&1 | grep -vx installed)" || \
+	{ $(SUDO) apt-get update && $(SUDO) env DEBIAN_FRONTEND=noninteractive \
+	apt-get install -y --no-install-recommends $(1); }
+
 setup:
-	@dpkg -s $(PACKAGES) >/dev/null 2>&1 || { $(SUDO) apt-get update && \
-		$(SUDO) env DEBIAN_FRONTEND=noninteractive \
-		apt-get install -y --no-install-recommends $(PACKAGES); }
+	@$(call install_packages,$(PACKAGES))
+
+setup-ci:
+	@$(call install_packages,$(CI_PACKAGES))
 
 $(BUILD)/generated/%.pb-c.c $(BUILD)/generated/%.pb-c.h: %.proto | $(AFTER_SETUP)
 	@mkdir -p $(@D)

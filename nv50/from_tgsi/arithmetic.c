@@ -21,8 +21,11 @@ build_rounded(struct builder *builder, struct value_ref a, enum isa_rounding rou
 
 /* Gives exactly `from` at 0 and `to` at 1, which from + t * (to - from) need not. */
 static struct value_ref
-build_mix(struct builder *builder, struct value_ref t, struct value_ref to, struct value_ref from)
+build_mix(struct builder *builder, const struct value_ref *sources, bool shares_t)
 {
+    struct value_ref t = sources[0];
+    struct value_ref to = sources[1];
+    struct value_ref from = sources[2];
     if (same_ref(to, from) && !builder->is_exact)
         return to;
     if (is_immediate(to) && is_immediate(from)) {
@@ -35,7 +38,7 @@ build_mix(struct builder *builder, struct value_ref t, struct value_ref to, stru
      */
     bool has_constant = is_memory_or_immediate(from.def) || (is_immediate(to) && float_of(to) != 0);
     struct value_ref rest =
-        is_immediate(t) || (has_constant && !builder->is_exact)
+        is_immediate(t) || (has_constant && shares_t && !builder->is_exact)
             ? build_product(builder, from, build_difference(builder, build_float(builder, 1), t))
             : build_difference(builder, from, build_product(builder, t, from));
     return build_sum(builder, build_product(builder, t, to), rest);
@@ -170,8 +173,6 @@ translate_scalar(struct builder *builder, enum tgsi_opcode opcode, const struct 
         return build_sum(builder, build_product(builder, a, b), sources[2]);
     case TGSI_DIV:
         return build_product(builder, a, build_unary(builder, ISA_RCP, b));
-    case TGSI_LRP:
-        return build_mix(builder, a, b, sources[2]);
     case TGSI_MIN:
     case TGSI_MAX:
         return build_binary(builder, opcode == TGSI_MIN ? ISA_FMIN : ISA_FMAX, a, b);
@@ -220,6 +221,12 @@ translate_channel(struct translator *translator, const struct tgsi_instruction *
     struct value_ref sources[TGSI_MOST_SOURCES] = {0};
     for (unsigned i = 0; i < instruction->source_count; i++)
         sources[i] = read_source(translator, instruction, i, channel);
+    if (instruction->opcode == TGSI_LRP) {
+        unsigned weights =
+            tgsi_swizzle_mask(instruction->sources[0].swizzle, instruction->write_mask);
+        return build_mix(&translator->builder, sources,
+                         __builtin_popcount(weights) < __builtin_popcount(instruction->write_mask));
+    }
     return translate_scalar(&translator->builder, instruction->opcode, sources);
 }
 

@@ -25,6 +25,7 @@ struct emitter {
     uint32_t depth;
     bool is_target; /* of the instruction to come */
     bool is_reachable;
+    bool is_in_quad;
 };
 
 static struct isa_insn *
@@ -137,9 +138,35 @@ swap_registers(struct emitter *emitter, unsigned a, unsigned b)
                                            .sources = {register_operand(a), register_operand(b)}});
 }
 
+static void
+move_register(struct emitter *emitter, unsigned target, unsigned source)
+{
+    struct isa_insn move = move_between(register_operand(target), register_operand(source));
+    append(emitter, &move);
+}
+
+/* With a spare register, a cycle takes one move more than its length; with none, three
+ * instructions for each swap. */
+static void
+rotate_registers(struct emitter *emitter, uint8_t *sources, unsigned first, register_set spare)
+{
+    if (spare)
+        move_register(emitter, lowest_of(spare), first);
+    for (unsigned target = first; sources[target];) {
+        unsigned source = sources[target] - 1;
+        sources[target] = 0;
+        if (spare)
+            move_register(emitter, target, source == first ? lowest_of(spare) : source);
+        else if (source != first)
+            swap_registers(emitter, target, source);
+        target = source;
+    }
+}
+
 /* `sources` gives, by register, 1 plus the register that it is to take, or 0. */
 static void
-permute_registers(struct emitter *emitter, uint8_t *sources, const uint8_t *targets, unsigned count)
+permute_registers(struct emitter *emitter, uint8_t *sources, const uint8_t *targets, unsigned count,
+                  register_set spare)
 {
     uint8_t readers[LIMIT_REGISTERS] = {0};
     for (unsigned i = 0; i < count; i++)
@@ -148,43 +175,40 @@ permute_registers(struct emitter *emitter, uint8_t *sources, const uint8_t *targ
     for (unsigned i = 0; i < count; i++) {
         for (unsigned target = targets[i]; sources[target] && !readers[target];) {
             unsigned source = sources[target] - 1;
-            struct isa_insn move = move_between(register_operand(target), register_operand(source));
-            append(emitter, &move);
+            move_register(emitter, target, source);
             sources[target] = 0;
             readers[source]--;
             target = source;
         }
     }
-
-    /* Only cycles are left. Each swap settles one register, and hands its old value along. */
-    for (unsigned i = 0; i < count; i++) {
-        for (unsigned target = targets[i]; sources[target];) {
-            unsigned source = sources[target] - 1;
-            sources[target] = 0;
-            if (source != targets[i])
-                swap_registers(emitter, target, source);
-            target = source;
-        }
-    }
+    for (unsigned i = 0; i < count; i++)
+        if (sources[targets[i]])
+            rotate_registers(emitter, sources, targets[i], spare);
 }
 
 static void
 emit_copies(struct emitter *emitter)
 {
+    const struct machine_code *code = emitter->code;
     const struct machine_insn *first = emitter->next;
+    register_set spare =
+        first_registers(code->register_count) & ~code->occupied[first - code->insns.items];
     uint8_t sources[LIMIT_REGISTERS] = {0};
     uint8_t targets[LIMIT_REGISTERS];
     unsigned count = 0;
+
     for (; machine_has_trait(emitter->next, TRAIT_COPY); emitter->next++) {
         struct isa_insn move = move_for(emitter, emitter->next);
-        if (move.sources[0].file == ISA_FILE_REGISTER &&
-            move.sources[0].value != move.result.value) {
+        bool is_from_register = move.sources[0].file == ISA_FILE_REGISTER;
+        register_set target = (register_set)1 << move.result.value;
+        spare = is_from_register ? spare & ~target : spare | target; /* loads come last */
+        if (is_from_register && move.sources[0].value != move.result.value) {
             sources[move.result.value] = move.sources[0].value + 1;
             targets[count++] = move.result.value;
         }
     }
     if (count)
-        permute_registers(emitter, sources, targets, count);
+        permute_registers(emitter, sources, targets, count, emitter->is_in_quad ? 0 : spare);
 
     for (const struct machine_insn *copy = first; copy < emitter->next; copy++) {
         if (copy->isa.sources[0].file != ISA_FILE_REGISTER) {
@@ -445,9 +469,14 @@ emit_next(struct emitter *emitter)
     case OP_EXIT:
         emit_exit(emitter);
         break;
+    case ISA_QUADON:
+    case ISA_QUADPOP:
+        emitter->is_in_quad = insn->isa.op == ISA_QUADON;
+        push_stack(emitter, emitter->is_in_quad);
+        emitter->depth -= !emitter->is_in_quad;
+        append(emitter, &insn->isa);
+        break;
     default:
-        push_stack(emitter, insn->isa.op == ISA_QUADON);
-        emitter->depth -= insn->isa.op == ISA_QUADPOP;
         emit_plain(emitter, insn);
     }
 }

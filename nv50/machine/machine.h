@@ -30,6 +30,20 @@ struct virtual_register {
     uint8_t color;
 };
 
+typedef unsigned __int128 register_set __attribute__((aligned(ARENA_ALIGNMENT)));
+
+static inline register_set
+first_registers(unsigned count)
+{
+    return ((register_set)1 << count) - 1;
+}
+
+static inline unsigned
+lowest_of(register_set set)
+{
+    return (uint64_t)set ? __builtin_ctzll(set) : 64 + __builtin_ctzll(set >> 64);
+}
+
 struct machine_code {
     struct compilation *compilation;
     struct arena *arena;
@@ -37,7 +51,8 @@ struct machine_code {
     VECTOR(struct virtual_register) registers;
     VECTOR(uint32_t) pool; /* literals, for c[] */
     unsigned pool_bank;
-    bool is_wide; /* needs no form that reaches only 64 registers */
+    bool is_wide;           /* needs no form that reaches only 64 registers */
+    register_set *occupied; /* once coloured: after each instruction */
     uint32_t local_bytes;
     uint32_t register_count;
     uint32_t stack_depth;

@@ -3,8 +3,6 @@
  * definition. Each colour spreads along affinities for as far as it is free. */
 #include "nv50/regalloc/regalloc.h"
 
-typedef unsigned __int128 register_set;
-
 enum { UNCOLORED = 0xff, FEWEST_REGISTERS = 4, FIT_LOOKAHEAD = 48, LONGEST_CHAIN = 32 };
 
 struct colorer {
@@ -17,18 +15,6 @@ struct colorer {
     unsigned count;   /* of the colours that are spent, or certain to be */
     bool is_in_quads; /* which of the two kinds of register is being coloured */
 };
-
-static register_set
-first_registers(unsigned count)
-{
-    return ((register_set)1 << count) - 1;
-}
-
-static unsigned
-lowest_of(register_set set)
-{
-    return (uint64_t)set ? __builtin_ctzll(set) : 64 + __builtin_ctzll(set >> 64);
-}
 
 #define for_each_range(range, colorer, number)                                                     \
     for (const struct live_range *                                                                 \
@@ -219,14 +205,13 @@ color_by_urgency(struct colorer *colorer)
 bool
 color_registers(struct machine_code *code, const struct liveness *liveness, unsigned limit)
 {
+    code->occupied = ARENA_ARRAY(code->arena, register_set, code->insns.count + 1);
     struct arena scratch = *code->arena;
-    /* The arena aligns to 8 bytes, and a set wants 16. */
-    void *table = ARENA_ARRAY(&scratch, register_set, code->insns.count + 2);
     struct colorer colorer = {
         .code = code,
         .liveness = liveness,
         .registers = code->registers.items,
-        .occupied = (register_set *)((char *)table + (uintptr_t)table % sizeof(register_set)),
+        .occupied = code->occupied,
         .allowed = first_registers(limit),
         .stack = ARENA_JUNK_ARRAY(&scratch, uint32_t, code->registers.count),
         .count =
