@@ -75,7 +75,7 @@ context_add_depth_buffer(struct context *context)
         window->depths[i] = 1;
 }
 
-static unsigned
+unsigned
 builtin_attribute(struct trial *trial, const char *name)
 {
     static const char *const names[] = {

@@ -82,6 +82,9 @@ struct context *context_new(struct trial *trial, enum nv50cc_profile profile, ui
 
 void context_add_depth_buffer(struct context *context);
 
+/* The attribute that a name such as gl_Color stands for. */
+unsigned builtin_attribute(struct trial *trial, const char *name);
+
 void context_draw(struct context *context, const struct draw *draw);
 
 /* Uploads a new program's code, so that a hazard in it fails even a test that never draws. */

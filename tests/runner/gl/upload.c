@@ -87,10 +87,13 @@ fill_driver_buffer(struct context *context)
            sizeof context->clip_planes);
     words[NV50CC_DRIVER_ALPHA_REFERENCE / 4] = float_to_bits(context->alpha_reference);
 
-    for (unsigned sample = 0; sample < MAX_SAMPLES; sample++) {
-        uint32_t *offset = words + NV50CC_DRIVER_SAMPLE_OFFSETS / 4 + 2 * sample;
-        offset[0] = sample_column(sample);
-        offset[1] = sample_row(sample);
+    /* A table of offsets for each of 1, 2, 4 and 8 samples. */
+    for (unsigned level = 0; 1u << level <= MAX_SAMPLES; level++) {
+        uint32_t *table = words + NV50CC_DRIVER_SAMPLE_OFFSETS / 4 + 2 * MAX_SAMPLES * level;
+        for (unsigned sample = 0; sample < 1u << level; sample++) {
+            table[2 * sample] = sample_column(sample);
+            table[2 * sample + 1] = sample_row(sample);
+        }
     }
     unsigned samples = context->draw_target->samples;
     for (unsigned sample = 0; sample < samples; sample++) {

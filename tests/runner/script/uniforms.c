@@ -34,6 +34,10 @@ read_components(struct scanner *arguments, const struct gl_type *given, bool as_
                 uint32_t *words)
 {
     for (unsigned i = 0; i < given->columns * given->rows; i++) {
+        if (i && at_end(arguments)) {
+            trial_note(arguments->trial, OUTCOME_PASS, "warning: missing numbers count as 0");
+            return;
+        }
         bool is_float = given->base == BASE_FLOAT;
         words[i] =
             is_float ? float_to_bits(read_float(arguments)) : (uint32_t)read_integer(arguments);
