@@ -10,7 +10,7 @@ TIDY_STAMPS = $(patsubst %.c,$(BUILD)/tidy/%.ok,$(filter-out client/mesa/%,$(cal
 lint: $(TIDY_STAMPS)
 	@clang-format --dry-run --Werror $(LINT_FILES)
 
-PYTHON_FILES = $(shell grep -rlE '^\#!.*python' examples tests)
+PYTHON_FILES = $(sort $(shell find examples tests -name '*.py'; grep -rl '^.!.*python' examples tests))
 
 # Debian's own interpreter, which is the one that sees Debian's modules.
 lint-python:

@@ -259,7 +259,7 @@ choose_vertex_outputs(struct slots *slots)
     const struct nv50cc_variant *variant = slots->variant;
     check_count(slots, variant->clip_plane_count, LIMIT_CLIP_DISTANCES, "user clip planes");
     int clip_vertex = slots_find_output(slots, NV50CC_SEMANTIC_CLIP_VERTEX, 0);
-    if (clip_vertex != NV50CC_NONE)
+    if (clip_vertex != NV50CC_NONE && variant->clip_plane_count) /* its distances take its place */
         slots->outputs[clip_vertex].mask = 0;
     choose_clip_distances(slots);
 
