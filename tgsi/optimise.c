@@ -1,5 +1,4 @@
 /* The order of the passes on TGSI. */
-#include "api/settings.h"
 #include "tgsi/passes/passes.h"
 
 /* Sets `array` on the direct uses of each TEMP array that is indexed somewhere. An array that never
@@ -47,14 +46,52 @@ tgsi_optimise(struct compilation *compilation, struct tgsi_program *program)
 {
     if (has_temporary_arrays(program))
         label_arrays(program, *compilation->arena);
-    tgsi_remove_dead_code(program, compilation->settings->disabled[PASS_TGSI_DEAD_CODE],
+    tgsi_remove_dead_code(program, compilation->settings->disabled[PASS_TGSI_DEAD_CODE], NULL,
                           *compilation->arena);
     if (has_temporary_arrays(program))
         label_arrays(program, *compilation->arena);
 }
 
+typedef void tgsi_pass(struct compilation *compilation, struct tgsi_program *program);
+
+static void
+run(struct compilation *compilation, struct tgsi_program *program, enum pass_id id, tgsi_pass *pass)
+{
+    if (!compilation->settings->disabled[id]) {
+        pass(compilation, program);
+        tgsi_optimise(compilation, program);
+    }
+}
+
+static void
+simplify(struct compilation *compilation, struct tgsi_program *program)
+{
+    run(compilation, program, PASS_TGSI_COPY_PROPAGATE, tgsi_propagate_copies);
+    run(compilation, program, PASS_TGSI_SHARE_RESULTS, tgsi_share_results);
+    run(compilation, program, PASS_TGSI_COPY_PROPAGATE, tgsi_propagate_copies);
+    run(compilation, program, PASS_TGSI_COMBINE, tgsi_combine);
+}
+
 void
 tgsi_finish(struct compilation *compilation, struct tgsi_program *program)
 {
-    tgsi_optimise(compilation, program);
+    const struct settings *settings = compilation->settings;
+    simplify(compilation, program);
+    run(compilation, program, PASS_TGSI_FLATTEN_SHORT_IFS, tgsi_flatten_short_ifs);
+    if (settings->option_given[OPTION_MAX_IF_DEPTH])
+        tgsi_limit_if_depth(compilation, program);
+    simplify(compilation, program);
+
+    run(compilation, program, PASS_LOWER_INSTRUCTIONS, tgsi_lower_instructions);
+    run(compilation, program, PASS_TGSI_COPY_PROPAGATE, tgsi_propagate_copies);
+    run(compilation, program, PASS_TGSI_COALESCE_MOVES, tgsi_coalesce_moves);
+    run(compilation, program, PASS_TGSI_JOIN_LANES, tgsi_join_lanes);
+    if (settings->options[OPTION_EXTENDED_SWIZZLES]) {
+        tgsi_extend_swizzles(compilation, program);
+        tgsi_optimise(compilation, program);
+    }
+
+    run(compilation, program, PASS_MERGE_REGISTERS, tgsi_merge_registers);
+    run(compilation, program, PASS_RENUMBER_REGISTERS, tgsi_renumber_registers);
+    run(compilation, program, PASS_TGSI_PACK_IMMEDIATES, tgsi_pack_immediates);
 }

@@ -268,7 +268,8 @@ clear_usage(struct tgsi_program *program)
 }
 
 void
-tgsi_remove_dead_code(struct tgsi_program *program, bool keep_temporaries, struct arena scratch)
+tgsi_remove_dead_code(struct tgsi_program *program, bool keep_temporaries, uint8_t *unwritten,
+                      struct arena scratch)
 {
     struct sweep sweep = {
         .program = program,
@@ -310,4 +311,7 @@ tgsi_remove_dead_code(struct tgsi_program *program, bool keep_temporaries, struc
     program->instructions.items = kept;
     program->instructions.count -= kept - first;
     program->instructions.capacity -= kept - first;
+
+    for (uint32_t i = 0; unwritten && i < program->temporary_count; i++)
+        unwritten[i] = sweep.files[TGSI_FILE_TEMPORARY][i].live;
 }
