@@ -125,6 +125,9 @@ read_vector(const struct access *access, const struct place *place, struct scala
         result[lane] = (struct scalar){word / 4, place->file, dimension, .channel = word % 4};
     if (UNLIKELY(access->is_indirect || !is_constant(place->vertex)))
         read_through_address(access, place, result);
+    /* In a block, any value but 0 is true. */
+    if (UNLIKELY(place->layout && place->type->base == IR_BOOL))
+        compute(access->translator, IR_OP_I2B, IR_UINT, place->type->rows, LANES(result), result);
 }
 
 static void

@@ -136,6 +136,8 @@ static bool
 simplify_lane(const struct translator *translator, enum tgsi_opcode opcode, const struct scalar *in,
               struct scalar *result)
 {
+    if (!translator->applies_identities)
+        return false;
     if (opcode == TGSI_UCMP) {
         *result = in[0].index ? in[1] : in[2];
         if (is_constant(in[0]) || same_scalar(in[1], in[2]))
@@ -313,6 +315,8 @@ take_shortcut(struct translator *translator, enum ir_op op, enum ir_base base, u
               const struct scalar *const *operands, struct scalar *result)
 {
     struct scalar part[4];
+    if (!translator->applies_identities)
+        return false;
     if (op == IR_OP_FMA && is_trivial_fma(count, operands)) {
         compute(translator, IR_OP_MUL, base, count, operands, part);
         compute(translator, IR_OP_ADD, base, count, LANES(part, operands[2]), result);
@@ -366,7 +370,7 @@ compute_dot(struct translator *translator, unsigned count, const struct scalar *
     unsigned terms = 0;
     bool is_folded = true;
     for (unsigned lane = 0; lane < count; lane++) {
-        if (!translator->is_exact && (is_float_zero(a[lane]) || is_float_zero(b[lane])))
+        if (translator->applies_identities && !translator->is_exact && (is_float_zero(a[lane]) || is_float_zero(b[lane])))
             continue;
         is_folded &= is_constant(a[lane]) && is_constant(b[lane]);
         left[terms] = a[lane];
@@ -387,6 +391,6 @@ compute_dot(struct translator *translator, unsigned count, const struct scalar *
     dot->sources[0] = first;
     dot->sources[1] = second;
     give_result(translator, dot, TGSI_X, &sum);
-    translator->cost += terms - 1;
+    translator->cost += 2 * (terms - 1);
     return sum;
 }

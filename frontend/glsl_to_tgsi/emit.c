@@ -98,6 +98,8 @@ emit_lanes(struct translator *translator, enum tgsi_opcode opcode, unsigned mask
     struct tgsi_operand destination = tgsi_new_temporary(translator->program);
     emit_lanes_to(translator, opcode, destination, mask, sources);
     name_channels(translator, destination.index, mask, result);
+    if (tgsi_opcodes[opcode].source_count == 3 || opcode == TGSI_DIV)
+        translator->cost += __builtin_popcount(mask);
 }
 
 void

@@ -59,6 +59,7 @@ glsl_to_tgsi(struct ir_context *context, struct translation *translation)
         .program = translation->program,
         .propagates_constants = !disabled[PASS_CONSTANT_PROPAGATION],
         .propagates_copies = !disabled[PASS_COPY_PROPAGATION],
+        .applies_identities = !disabled[PASS_ALGEBRAIC],
         .makes_tables = !disabled[PASS_CONSTANT_TABLES],
         .steps_left = MOST_STEPS,
         .storages = ARENA_ARRAY(arena, struct storage *, context->variable_count),

@@ -84,6 +84,17 @@ enter_part(struct place *place, uint32_t part)
     place->word += place->layout ? place->layout->offset / 4 : field->first_slot * 4;
 }
 
+/* As against uniforms, and constants, which can go to a table. */
+static bool
+is_costly_to_index(const struct translator *translator, const struct place *element)
+{
+    if (!element->storage)
+        return element->file == TGSI_FILE_INPUT || element->type->has_sampler;
+    const struct cell *cell = &element->storage->cells[element->component];
+    return cell->scope == SCOPE_UNWRITTEN || !cell_is_known(translator, element->storage, cell) ||
+           !is_constant(cell->value);
+}
+
 static void
 enter_index(struct translator *translator, struct place *place, const struct ir_expr *index_expr)
 {
@@ -99,11 +110,9 @@ enter_index(struct translator *translator, struct place *place, const struct ir_
         place->type = place->type->element;
         return;
     }
-    if (!ir_is_constant(index_expr) &&
-        (place->storage || place->file == TGSI_FILE_INPUT || place->type->has_sampler))
-        translator->computed_indices++;
     if (is_constant(index)) {
         enter_part(place, index.index);
+        translator->computed_indices += !ir_is_constant(index_expr) && is_costly_to_index(translator, place);
         return;
     }
 

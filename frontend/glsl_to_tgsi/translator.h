@@ -154,6 +154,7 @@ struct translator {
     struct tgsi_program *program;
     bool propagates_constants;
     bool propagates_copies;
+    bool applies_identities;
     bool makes_tables;
 
     uint32_t line;
