@@ -43,7 +43,7 @@ count_source(struct stage *stage, const struct tgsi_instruction *instruction, un
         stage->buffers[source->dimension] = 1;
         return;
     }
-    unsigned reads = MAX(__builtin_popcount(tgsi_positions_read(instruction, s)), 1);
+    unsigned reads = MAX(channel_count(tgsi_positions_read(instruction, s)), 1);
     if (!source->indirect) {
         stage->read_counts[source->index] += reads;
         return;

@@ -201,6 +201,13 @@ layout_or(const struct ir_qualifiers *qualifiers, enum ir_layout which, int32_t 
     return ir_has_layout(qualifiers, which) ? qualifiers->layout[which] : otherwise;
 }
 
+/* Of a mask of four. The general popcount is a library call on plain x86-64. */
+static inline unsigned
+channel_count(unsigned mask)
+{
+    return 0x4332322132212110 >> 4 * mask & 7;
+}
+
 /* `first + count` is at most 64. */
 static inline uint64_t
 location_mask(uint32_t first, uint32_t count)

@@ -185,7 +185,7 @@ live_words(const struct interface *interface)
     unsigned words = 0;
     for_each_item (port, &interface->ports)
         if (port->builtin != IR_BUILTIN_FRAG_COORD)
-            words += __builtin_popcount(port->live);
+            words += channel_count(port->live);
     return words;
 }
 
