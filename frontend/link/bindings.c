@@ -106,9 +106,9 @@ choose_free_locations(struct linker *linker, struct bindings *bindings, uint64_t
                        binding->varying->name, limit, what);
 }
 
-/* With `strict`, variables may share a location only by taking different components. */
+/* Variables of one kind of number may share a location, by taking different components. */
 static void
-check_aliases(struct linker *linker, const struct bindings *bindings, bool strict)
+check_aliases(struct linker *linker, const struct bindings *bindings)
 {
     const struct varying *owners[2][LIMIT_ATTRIBUTES] = {0};
     uint8_t masks[2][LIMIT_ATTRIBUTES] = {0};
@@ -121,10 +121,10 @@ check_aliases(struct linker *linker, const struct bindings *bindings, bool stric
             unsigned location = binding->location + i;
             const struct varying *other = owners[binding->index != 0][location];
             uint8_t *taken = &masks[binding->index != 0][location];
-            if (other && strict && *taken & mask)
+            if (other && *taken & mask)
                 link_fatal(linker, "'%s' and '%s' overlap at location %u", other->name,
                            varying->name, location);
-            if (other && !(*taken & mask) && ir_without_arrays(other->type)->base != type->base)
+            if (other && ir_without_arrays(other->type)->base != type->base)
                 link_fatal(linker, "'%s' and '%s' share location %u, but differ in their types",
                            other->name, varying->name, location);
             owners[binding->index != 0][location] = varying;
@@ -209,7 +209,8 @@ place_attributes(struct linker *linker, struct stage *vertex)
         reserved |= binding->varying->variable->builtin == IR_BUILTIN_VERTEX;
         binding->index = 0;
     }
-    check_aliases(linker, &bindings, linker->is_es && linker->version >= 300);
+    if (linker->is_es && linker->version >= 300) /* elsewhere, attributes may alias freely */
+        check_aliases(linker, &bindings);
     choose_free_locations(linker, &bindings, reserved, LIMIT_ATTRIBUTES, "attribute");
 
     uint64_t live_slots = 0;
@@ -274,7 +275,7 @@ place_fragment_outputs(struct linker *linker, struct stage *fragment)
     check_output_locations(linker, &bindings, false);
     choose_free_locations(linker, &bindings, 0, LIMIT_DRAW_BUFFERS, "output");
     check_output_locations(linker, &bindings, true);
-    check_aliases(linker, &bindings, true);
+    check_aliases(linker, &bindings);
 
     bool broadcasts = false, has_second_source = false;
     for_each_item (binding, &bindings.list) {

@@ -255,7 +255,8 @@ gather_functions(struct call_graph *graph, struct ir_shader **shaders, uint32_t 
         for_each_item (function, &shaders[i]->functions)
             if (graph->states[(*function)->id] == DONE)
                 graph->reached.items[graph->reached.count++] = *function;
-    memcpy(&graph->with_main->functions, &graph->reached, sizeof graph->reached);
+    graph->with_main->functions.items = graph->reached.items;
+    graph->with_main->functions.count = graph->with_main->functions.capacity = graph->reached.count;
 }
 
 struct ir_shader *

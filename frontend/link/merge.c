@@ -7,7 +7,6 @@ struct merge {
     struct name_map globals;
     struct name_map blocks[IR_MODE_SYSTEM_VALUE + 1]; /* a variable of each, by mode */
     struct ir_variable *builtins[IR_BUILTIN_COUNT];
-    VECTOR(struct ir_variable *) variables;
 };
 
 /* The earlier declaration that `variable` repeats, or NULL. */
@@ -45,7 +44,7 @@ merge_variables(struct merge *merge, const struct ir_shader *shader)
         if (earlier)
             ir_merge_variable(earlier, *variable);
         else
-            VECTOR_PUSH(merge->linker->arena, &merge->variables, *variable);
+            VECTOR_PUSH(merge->linker->arena, &merge->merged->variables, *variable);
     }
 }
 
@@ -196,11 +195,11 @@ merge_shaders(struct linker *linker, struct ir_shader **shaders, uint32_t count)
         check_redeclarations(&merge, shaders[i], any_frag_coord);
 
     merge_prologues(&merge, shaders, count);
+    merge.merged->variables.count = merge.merged->variables.capacity = 0;
     for (uint32_t i = 0; i < count; i++)
         merge_variables(&merge, shaders[i]);
     stop_on_errors(linker->compilation);
 
-    memcpy(&merge.merged->variables, &merge.variables, sizeof merge.variables);
     linker->has_merged_variables = true;
     return merge.merged;
 }

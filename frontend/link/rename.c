@@ -2,11 +2,7 @@
 #include "frontend/link/linker.h"
 #include "tgsi/build.h"
 
-/* ---- Declarations ---- */
-
-struct declarations {
-    VECTOR(struct tgsi_declaration) sorted; /* by semantic and index, as Mesa's driver expects */
-};
+/* ---- Declarations: sorted by semantic and index, as Mesa's driver expects ---- */
 
 static unsigned
 sort_key(unsigned semantic, unsigned index)
@@ -16,72 +12,91 @@ sort_key(unsigned semantic, unsigned index)
 
 /* Where the lane's declaration is, or belongs. */
 static uint32_t
-find_declaration(const struct tgsi_declaration *items, uint32_t count, struct lane lane)
+find_declaration(const struct tgsi_declarations *declarations, struct lane lane)
 {
+    const struct tgsi_declaration *items = declarations->items;
     unsigned key = sort_key(lane.semantic, lane.index);
-    while (count && sort_key(items[count - 1].semantic, items[count - 1].semantic_index) >= key)
-        count--;
-    return count;
+    uint32_t at = declarations->count;
+    while (at && sort_key(items[at - 1].semantic, items[at - 1].semantic_index) >= key)
+        at--;
+    return at;
 }
 
 static bool
-declares(const struct tgsi_declaration *declaration, struct lane lane)
+is_declared_at(const struct tgsi_declarations *declarations, uint32_t at, struct lane lane)
 {
-    return declaration->semantic == lane.semantic && declaration->semantic_index == lane.index;
+    return at < declarations->count && declarations->items[at].semantic == lane.semantic &&
+           declarations->items[at].semantic_index == lane.index;
 }
 
-static struct tgsi_declaration *
-declare(struct arena *arena, struct declarations *declarations, struct lane lane)
+/* Moves the registers that come after it. */
+static void
+declare(struct arena *arena, struct tgsi_declarations *declarations, struct lane lane)
 {
-    uint32_t count = declarations->sorted.count;
-    uint32_t at = find_declaration(declarations->sorted.items, count, lane);
-    if (at == count || !declares(&declarations->sorted.items[at], lane)) {
-        VECTOR_APPEND(arena, &declarations->sorted);
-        struct tgsi_declaration *slot = &declarations->sorted.items[at];
-        memmove(slot + 1, slot, (count - at) * sizeof *slot);
-        *slot = (struct tgsi_declaration){.semantic = lane.semantic, .semantic_index = lane.index};
+    uint32_t at = find_declaration(declarations, lane);
+    if (is_declared_at(declarations, at, lane))
+        return;
+    VECTOR_RESERVE(arena, declarations, 1);
+    struct tgsi_declaration *items = declarations->items;
+    for (uint32_t i = declarations->count++; i > at; i--)
+        items[i] = items[i - 1];
+    items[at] = (struct tgsi_declaration){.semantic = lane.semantic, .semantic_index = lane.index};
+}
+
+/* A port's lanes are of one semantic, and unless it was packed, of one index too. */
+static void
+declare_port(struct arena *arena, struct tgsi_declarations *declarations, const struct port *port)
+{
+    int index = NV50CC_NONE;
+    for_each_bit (channel, port->live) {
+        if (port->lanes[channel].index != index)
+            declare(arena, declarations, port->lanes[channel]);
+        index = port->lanes[channel].index;
     }
-    return &declarations->sorted.items[at];
+}
+
+/* Fills in the declarations of the port's live channels, and their entries in `places`. */
+static void
+place_port(struct tgsi_declarations *declarations, const struct port *port, enum tgsi_file file,
+           bool is_interpolated, struct redirection places[4])
+{
+    uint32_t at = 0;
+    for_each_bit (channel, port->live) {
+        struct lane lane = port->lanes[channel];
+        if (!is_declared_at(declarations, at, lane))
+            at = find_declaration(declarations, lane);
+        places[channel] = (struct redirection){at, file, lane.channel};
+
+        struct tgsi_declaration *declaration = &declarations->items[at];
+        declaration->declared_mask |= 1u << lane.channel;
+        declaration->usage_mask = declaration->declared_mask;
+        declaration->invariant |= port->invariant && file == TGSI_FILE_OUTPUT;
+        if (is_interpolated) {
+            declaration->interpolation = port->interpolation;
+            declaration->location = port->sampling;
+        }
+    }
 }
 
 /* Declares the live channels, and gives the table of their registers. */
 static struct redirection *
-declare_ports(struct arena *arena, struct declarations *declarations,
+declare_ports(struct arena *arena, struct tgsi_declarations *declarations,
               const struct interface *interface, enum tgsi_file file, bool is_interpolated)
 {
-    for_each_item (port, &interface->ports) {
-        for_each_bit (channel, port->live) {
-            struct tgsi_declaration *declaration =
-                declare(arena, declarations, port->lanes[channel]);
-            declaration->declared_mask |= 1u << port->lanes[channel].channel;
-            declaration->usage_mask = declaration->declared_mask;
-            declaration->invariant |= port->invariant && file == TGSI_FILE_OUTPUT;
-            if (is_interpolated) {
-                declaration->interpolation = port->interpolation;
-                declaration->location = port->sampling;
-            }
-        }
-    }
-
-    struct redirection *table = ARENA_ARRAY(arena, struct redirection, 4 * interface->ports.count);
-    for (uint32_t i = 0; i < interface->ports.count; i++) {
-        const struct port *port = &interface->ports.items[i];
-        for_each_bit (channel, port->live) {
-            struct lane lane = port->lanes[channel];
-            uint32_t index =
-                find_declaration(declarations->sorted.items, declarations->sorted.count, lane);
-            table[4 * i + channel] = (struct redirection){index, file, lane.channel};
-        }
-    }
+    for_each_item (port, &interface->ports)
+        declare_port(arena, declarations, port);
+    struct redirection *table =
+        ARENA_JUNK_ARRAY(arena, struct redirection, 4 * interface->ports.count);
+    for (uint32_t i = 0; i < interface->ports.count; i++)
+        place_port(declarations, &interface->ports.items[i], file, is_interpolated, &table[4 * i]);
     return table;
 }
 
 int32_t
 output_register(const struct tgsi_program *program, struct lane lane)
 {
-    uint32_t at = find_declaration(program->outputs.items, program->outputs.count, lane);
-    bool found = at < program->outputs.count && declares(&program->outputs.items[at], lane);
-    return found ? (int32_t)at : NV50CC_NONE;
+    uint32_t at = find_declaration(&program->outputs, lane);
+    return is_declared_at(&program->outputs, at, lane) ? (int32_t)at : NV50CC_NONE;
 }
 
 /* ---- Inputs ---- */
@@ -96,9 +111,10 @@ same_register(struct redirection a, struct redirection b)
 static unsigned
 first_group(const struct redirection places[4], unsigned mask)
 {
-    unsigned group = 0;
-    for_each_bit (channel, mask)
-        group |= same_register(places[channel], places[__builtin_ctz(mask)]) << channel;
+    struct redirection first = places[__builtin_ctz(mask)];
+    unsigned group = mask & -mask;
+    for_each_bit (channel, mask & ~group)
+        group |= same_register(places[channel], first) << channel;
     return group;
 }
 
@@ -177,15 +193,14 @@ void
 rename_inputs(struct linker *linker, struct stage *stage)
 {
     struct tgsi_program *program = stage->program;
-    struct declarations declarations = {0};
+    program->inputs.count = 0;
     /* An attribute's register is its number, so those that are never read leave gaps. */
     for (uint32_t i = 0; i < stage->attribute_count; i++)
-        declare(linker->arena, &declarations, (struct lane){NV50CC_SEMANTIC_GENERIC, i});
+        declare(linker->arena, &program->inputs, (struct lane){NV50CC_SEMANTIC_GENERIC, i});
 
     const struct redirection *table =
-        declare_ports(linker->arena, &declarations, &stage->inputs, TGSI_FILE_INPUT,
+        declare_ports(linker->arena, &program->inputs, &stage->inputs, TGSI_FILE_INPUT,
                       program->stage == NV50CC_STAGE_FRAGMENT);
-    memcpy(&program->inputs, &declarations.sorted, sizeof program->inputs);
     redirect_inputs(linker->arena, program, table);
 }
 
@@ -231,12 +246,11 @@ rename_outputs(struct linker *linker, struct stage *stage)
 {
     struct arena *arena = linker->arena;
     struct tgsi_program *program = stage->program;
-    struct declarations declarations = {0};
+    program->outputs.count = 0;
     if (program->stage != NV50CC_STAGE_FRAGMENT) /* the driver takes OUT[0] to be the position */
-        declare(arena, &declarations, (struct lane){NV50CC_SEMANTIC_POSITION});
+        declare(arena, &program->outputs, (struct lane){NV50CC_SEMANTIC_POSITION});
     const struct redirection *table =
-        declare_ports(arena, &declarations, &stage->outputs, TGSI_FILE_OUTPUT, false);
-    memcpy(&program->outputs, &declarations.sorted, sizeof program->outputs);
+        declare_ports(arena, &program->outputs, &stage->outputs, TGSI_FILE_OUTPUT, false);
 
     uint32_t first = first_output_move(program);
     uint32_t count = program->instructions.count - first;
