@@ -165,9 +165,15 @@ open_doors(struct server *server)
     return true;
 }
 
-static bool
-start(struct server *server, struct factory *factory)
+bool
+server_start(struct server *server, const struct options *options, struct factory *factory)
 {
+    *server = (struct server){
+        .options = options,
+        .is_private = options->private_descriptor >= 0,
+        .connection_limit = raise_descriptor_limit(),
+        .active_at = clock_now(),
+    };
     if (!build_id()[0]) {
         log_line(LOG_ERR, "this program was linked without the --build-id that cache keys need");
         return false;
@@ -187,18 +193,15 @@ is_finished(const struct server *server)
     return (server->draining || server->is_private) && LIST_EMPTY(&server->connections);
 }
 
-static void
-serve(struct server *server)
+void
+server_run_round(struct server *server)
 {
-    server->active_at = clock_now();
-    while (!is_finished(server)) {
-        server->round++;
-        connections_resume(server);
-        event_base_loop(server->base, EVLOOP_ONCE);
-    }
+    server->round++;
+    connections_resume(server);
+    event_base_loop(server->base, EVLOOP_ONCE);
 }
 
-/* Copes with whatever start() left undone. */
+/* Copes with whatever server_start left undone. */
 static void
 stop(struct server *server)
 {
@@ -258,14 +261,10 @@ server_main(int argument_count, char **arguments)
     }
 
     prepare_process(&options);
-    struct server server = {
-        .options = &options,
-        .is_private = options.private_descriptor >= 0,
-        .connection_limit = raise_descriptor_limit(),
-    };
-    bool started = start(&server, &factory);
-    if (started)
-        serve(&server);
+    struct server server;
+    bool started = server_start(&server, &options, &factory);
+    while (started && !is_finished(&server))
+        server_run_round(&server);
     stop(&server);
     factory_stop(&factory);
     return started ? 0 : EXIT_SERVICE_FAILED;

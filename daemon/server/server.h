@@ -40,6 +40,12 @@ struct server {
     struct event *events[4]; /* signals, and the housekeeping timer */
 };
 
+/* False, with the cause logged, on failure. */
+bool server_start(struct server *server, const struct options *options, struct factory *factory);
+
+/* Waits until something happens, and deals with it. */
+void server_run_round(struct server *server);
+
 /* Starts, serves and stops. Gives the exit status. */
 int server_main(int argument_count, char **arguments);
 

@@ -134,16 +134,6 @@ compile_large(struct peer *peer, unsigned number)
     return response.tier;
 }
 
-static struct daemon *
-start_sharing(const struct redis_server *redis)
-{
-    struct daemon *daemon = daemon_create(NULL);
-    daemon_add_redis(daemon, redis);
-    daemon_run(daemon);
-    assert_eventually(daemon_logged(daemon, "connected to Redis"));
-    return daemon;
-}
-
 static void
 await_entries(const struct redis_server *redis, int count)
 {
@@ -155,8 +145,8 @@ TEST(a_large_shader_compiled_on_one_daemon_hits_on_another)
     struct daemon *home = daemon_create(NULL);
     struct redis_server redis = redis_server_create(home);
     redis_server_run(&redis);
-    struct daemon *first = start_sharing(&redis);
-    struct daemon *second = start_sharing(&redis);
+    struct daemon *first = daemon_start_sharing(&redis);
+    struct daemon *second = daemon_start_sharing(&redis);
     struct peer peers[] = {peer_connect(first), peer_connect(second)};
     assert_int_equal(compile_large(&peers[0], 1), TIER(COMPILED));
     await_entries(&redis, 1);
@@ -193,8 +183,8 @@ TEST(an_altered_or_moved_entry_is_never_served)
         struct daemon *home = daemon_create(NULL);
         struct redis_server redis = redis_server_create(home);
         redis_server_run(&redis);
-        struct daemon *first = start_sharing(&redis);
-        struct daemon *second = start_sharing(&redis);
+        struct daemon *first = daemon_start_sharing(&redis);
+        struct daemon *second = daemon_start_sharing(&redis);
         struct peer peers[] = {peer_connect(first), peer_connect(second)};
         compile_large(&peers[0], 1);
         compile_large(&peers[0], 2);

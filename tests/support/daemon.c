@@ -178,11 +178,17 @@ remove_file(const char *path, const struct stat *status, int kind, struct FTW *w
 }
 
 void
+remove_tree(const char *folder)
+{
+    nftw(folder, remove_file, 8, FTW_DEPTH | FTW_PHYS);
+}
+
+void
 daemon_destroy(struct daemon *daemon)
 {
     if (daemon->process)
         daemon_stop(daemon);
-    nftw(daemon->folder.text, remove_file, 8, FTW_DEPTH | FTW_PHYS);
+    remove_tree(daemon->folder.text);
 }
 
 void

@@ -42,6 +42,7 @@ int program_wait(pid_t process);
 /* In the test arena, and terminated. Empty if the file cannot be read. */
 struct nv50cc_bytes read_whole_file(const char *path);
 void write_whole_file(const char *path, struct nv50cc_bytes bytes);
+void remove_tree(const char *folder);
 
 /* A port on 127.0.0.1 that is free just now. */
 int free_port(void);

@@ -141,3 +141,13 @@ daemon_add_redis(struct daemon *daemon, const struct redis_server *server)
     daemon_add_options(
         daemon, WORDS("--redis", url, "--redis-secret", daemon_file(server->home, "secret", "")));
 }
+
+struct daemon *
+daemon_start_sharing(const struct redis_server *server)
+{
+    struct daemon *daemon = daemon_create(NULL);
+    daemon_add_redis(daemon, server);
+    daemon_run(daemon);
+    assert_eventually(daemon_logged(daemon, "connected to Redis"));
+    return daemon;
+}

@@ -40,4 +40,7 @@ const char *redis_server_ask(const struct redis_server *server, const char *cons
 
 void daemon_add_redis(struct daemon *daemon, const struct redis_server *server);
 
+/* Gives a daemon that is connected to the server. */
+struct daemon *daemon_start_sharing(const struct redis_server *server);
+
 #endif
