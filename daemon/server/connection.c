@@ -207,8 +207,7 @@ static void
 cancel_by_id(struct connection *connection, uint64_t id)
 {
     struct request *request;
-    LIST_FOREACH(request, &connection->requests, link)
-    {
+    LIST_FOREACH (request, &connection->requests, link) {
         if (request->id == id && request->job) {
             cancel_request(connection->tenant, request);
             jobs_dispatch(connection->server);
@@ -403,8 +402,7 @@ void
 connections_check_peers(struct server *server)
 {
     struct connection *connection;
-    LIST_FOREACH(connection, &server->connections, link)
-    {
+    LIST_FOREACH (connection, &server->connections, link) {
         channel_check_peer(&connection->channel);
     }
 }
@@ -413,8 +411,7 @@ void
 connections_drain(struct server *server)
 {
     struct connection *connection;
-    LIST_FOREACH(connection, &server->connections, link)
-    {
+    LIST_FOREACH (connection, &server->connections, link) {
         channel_end_input(&connection->channel);
     }
 }

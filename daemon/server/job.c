@@ -227,8 +227,7 @@ update_urgency(struct job *job)
 {
     enum urgency urgency = URGENCY_BACKGROUND;
     struct request *request;
-    LIST_FOREACH(request, &job->requests, job_link)
-    {
+    LIST_FOREACH (request, &job->requests, job_link) {
         if (request->live) {
             urgency = URGENCY_LIVE;
             break;

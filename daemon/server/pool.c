@@ -120,8 +120,7 @@ static struct worker *
 find_process(const struct pool *pool, pid_t process)
 {
     struct worker *worker;
-    TAILQ_FOREACH(worker, &pool->workers, link)
-    {
+    TAILQ_FOREACH (worker, &pool->workers, link) {
         if (worker->process == process)
             break;
     }
@@ -286,8 +285,7 @@ retire_idle_workers(struct pool *pool, uint64_t idle_before)
 {
     unsigned kept = 0;
     struct worker *worker;
-    TAILQ_FOREACH(worker, &pool->workers, link)
-    {
+    TAILQ_FOREACH (worker, &pool->workers, link) {
         if (is_idle(worker) && worker->tenant &&
             (++kept > pool->idle_limit || worker->idle_since < idle_before))
             retire(worker);
@@ -304,8 +302,7 @@ static struct worker *
 find_worker(struct pool *pool, const struct tenant *tenant, bool live)
 {
     struct worker *worker;
-    TAILQ_FOREACH(worker, &pool->workers, link)
-    {
+    TAILQ_FOREACH (worker, &pool->workers, link) {
         if (is_idle(worker) && (worker->tenant == tenant || !worker->tenant) &&
             (!live || set_idle_priority(worker, false)))
             return worker;
@@ -370,8 +367,7 @@ void
 pool_stop(struct pool *pool)
 {
     struct worker *worker;
-    TAILQ_FOREACH(worker, &pool->workers, link)
-    {
+    TAILQ_FOREACH (worker, &pool->workers, link) {
         retire(worker);
     }
     for (struct worker *next = TAILQ_FIRST(&pool->workers); (worker = next);) {

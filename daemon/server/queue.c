@@ -71,8 +71,7 @@ choose_tenant(const struct queue *queue, enum urgency urgency)
 {
     struct tenant *chosen = NULL;
     struct tenant *tenant;
-    TAILQ_FOREACH(tenant, &queue->waiting[urgency], waiting_links[urgency])
-    {
+    TAILQ_FOREACH (tenant, &queue->waiting[urgency], waiting_links[urgency]) {
         if (may_start(queue, tenant, urgency) && (!chosen || holds_less(tenant, chosen)))
             chosen = tenant;
     }

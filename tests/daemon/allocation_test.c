@@ -141,9 +141,8 @@ converse(struct peer *peer, unsigned new_sample)
         int operation;
         unsigned sample;
     } steps[] = {
-        {OPERATION(COMPILE), 0},          {OPERATION(COMPILE), new_sample},
-        {OPERATION(COMPILE), new_sample}, {OPERATION(STATUS)},
-        {OPERATION(CACHE_VERIFY)},
+        {OPERATION(COMPILE), 0}, {OPERATION(COMPILE), new_sample}, {OPERATION(COMPILE), new_sample},
+        {OPERATION(STATUS)},     {OPERATION(CACHE_VERIFY)},
     };
     for (size_t i = 0; i < ARRAY_LENGTH(steps); i++) {
         peer_send(peer, (struct ask){steps[i].operation}, sample_body(steps[i].sample));
@@ -160,7 +159,8 @@ static unsigned
 fail_each_allocation(bool failing_sqlite, long stride)
 {
     struct daemon *daemon = daemon_create(NULL);
-    countdown = mmap(NULL, sizeof *countdown, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    countdown =
+        mmap(NULL, sizeof *countdown, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     unsigned round = 0;
     do {
         int ends[2];
@@ -178,7 +178,8 @@ fail_each_allocation(bool failing_sqlite, long stride)
         peer_close(&peer);
         int status = program_wait(process);
         if (status != 0 && status != 3)
-            fail_msg("round %u ended with %d:\n%s", round, status, read_whole_file(daemon->log.text).data);
+            fail_msg("round %u ended with %d:\n%s", round, status,
+                     read_whole_file(daemon->log.text).data);
     } while (*countdown <= 0);
     daemon_destroy(daemon);
     return round;

@@ -126,8 +126,8 @@ count_survivors(struct daemon *daemon)
 TEST(a_store_cut_short_keeps_what_is_left)
 {
     struct daemon *daemon = stopped_daemon_with_entries();
-    assert_int_equal(
-        truncate(store_file(daemon).text, file_size(store_file(daemon).text) * 3 / 4), 0);
+    assert_int_equal(truncate(store_file(daemon).text, file_size(store_file(daemon).text) * 3 / 4),
+                     0);
     assert_in_range(count_survivors(daemon), ENTRIES / 2, ENTRIES - 1);
 }
 
@@ -174,7 +174,8 @@ TEST(files_deleted_or_emptied_under_a_running_daemon_heal)
         compile_range(&peer, 1050, 1);
 
         glob_t files;
-        assert_int_equal(glob(path_in(daemon->cache.text, patterns[i / 2]).text, 0, NULL, &files), 0);
+        assert_int_equal(glob(path_in(daemon->cache.text, patterns[i / 2]).text, 0, NULL, &files),
+                         0);
         for (size_t j = 0; j < files.gl_pathc; j++)
             assert_int_equal(i % 2 ? truncate(files.gl_pathv[j], 0) : unlink(files.gl_pathv[j]), 0);
         globfree(&files);

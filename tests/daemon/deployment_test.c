@@ -30,7 +30,8 @@ replaced(const char *text, const char *old, const char *new)
 {
     const char *place = strstr(text, old);
     assert_non_null(place);
-    return arena_printf(test_arena(), "%.*s%s%s", (int)(place - text), text, new, place + strlen(old));
+    return arena_printf(test_arena(), "%.*s%s%s", (int)(place - text), text, new,
+                        place + strlen(old));
 }
 
 static const char *
@@ -50,25 +51,28 @@ TEST(the_units_are_sound_and_the_system_one_is_locked_down)
     const char *service = NULL;
     for (size_t i = 0; i < ARRAY_LENGTH(folders); i++) {
         const char *unit = read_whole_file(path_in(folders[i], "nv50ccd.service").text).data;
-        service = write_text(daemon, "nv50ccd.service", replaced(unit, "/usr/bin/nv50ccd", program));
-        const char *socket = write_text(daemon, "nv50ccd.socket",
-                                        read_whole_file(path_in(folders[i], "nv50ccd.socket").text).data);
-        int status = daemon_run_beside(daemon, WORDS("systemd-analyze", "verify", "--man=no", service, socket));
+        service =
+            write_text(daemon, "nv50ccd.service", replaced(unit, "/usr/bin/nv50ccd", program));
+        const char *socket =
+            write_text(daemon, "nv50ccd.socket",
+                       read_whole_file(path_in(folders[i], "nv50ccd.socket").text).data);
+        int status = daemon_run_beside(
+            daemon, WORDS("systemd-analyze", "verify", "--man=no", service, socket));
         assert_lacks(read_whole_file(daemon->log.text).data, "nv50ccd");
         assert_int_equal(status, 0);
     }
-    assert_false(daemon_run_beside(daemon, WORDS("systemd-analyze", "security", "--offline=true",
-                                                 "--threshold=15", service)));
+    assert_false(daemon_run_beside(
+        daemon, WORDS("systemd-analyze", "security", "--offline=true", "--threshold=15", service)));
     daemon_destroy(daemon);
 }
 
 TEST(systemd_socket_activate_serves_a_request)
 {
     struct daemon *daemon = daemon_needing(WORDS("systemd-socket-activate", "--version"));
-    daemon->process = program_start_logged(
-        WORDS("systemd-socket-activate", "--listen", daemon->socket.text, daemon->program.text,
-              "--cache-dir", daemon->cache.text, "--packs="),
-        daemon->log.text, NULL);
+    daemon->process = program_start_logged(WORDS("systemd-socket-activate", "--listen",
+                                                 daemon->socket.text, daemon->program.text,
+                                                 "--cache-dir", daemon->cache.text, "--packs="),
+                                           daemon->log.text, NULL);
     int socket;
     assert_eventually((socket = connect_to_path(daemon->socket.text)) >= 0);
     struct peer peer = peer_on(socket);
@@ -137,7 +141,8 @@ TEST(behind_haproxy_a_killed_or_drained_daemon_fails_no_request)
     for (size_t i = 0; i < ARRAY_LENGTH(daemons); i++) {
         int tls_port = daemon_add_tls(daemons[i], daemons[0]);
         int health_port = free_port();
-        daemon_add_options(daemons[i], WORDS(arena_printf(test_arena(), "--metrics=127.0.0.1:%d", health_port)));
+        daemon_add_options(
+            daemons[i], WORDS(arena_printf(test_arena(), "--metrics=127.0.0.1:%d", health_port)));
         daemon_run(daemons[i]);
         configuration = replaced(
             configuration, arena_printf(test_arena(), "node%zu.example:7050 port 9050", i + 1),
@@ -217,7 +222,8 @@ await_requests(const struct daemon *daemon, uint64_t count)
 
 TEST(eight_sandboxed_processes_share_one_descriptor_across_a_restart)
 {
-    struct daemon *daemon = daemon_needing(WORDS("bwrap", "--unshare-all", "--ro-bind", "/", "/", "true"));
+    struct daemon *daemon =
+        daemon_needing(WORDS("bwrap", "--unshare-all", "--ro-bind", "/", "/", "true"));
     daemon_run(daemon);
     char self[PATH_MAX];
     assert_non_null(realpath("/proc/self/exe", self));
@@ -225,9 +231,9 @@ TEST(eight_sandboxed_processes_share_one_descriptor_across_a_restart)
     sandbox_server = daemon->socket.text;
     pid_t sandbox = program_start_logged(
         WORDS(built_program("nv50cc").text, "connect", "--app", "game", "--", "bwrap",
-              "--unshare-all", "--die-with-parent", "--ro-bind", "/usr", "/usr", "--symlink", "usr/lib",
-              "/lib", "--symlink", "usr/lib64", "/lib64", "--proc", "/proc", "--ro-bind", self,
-              "/test", "/test", "inside_the_sandbox"),
+              "--unshare-all", "--die-with-parent", "--ro-bind", "/usr", "/usr", "--symlink",
+              "usr/lib", "/lib", "--symlink", "usr/lib64", "/lib64", "--proc", "/proc", "--ro-bind",
+              self, "/test", "/test", "inside_the_sandbox"),
         daemon->log.text, prepare_sandbox);
 
     assert_eventually(daemon_logged(daemon, "one is killed"));

@@ -57,10 +57,9 @@ TEST(under_systemd_it_is_activated_reports_and_exits_when_idle)
     for (int activation = 0; activation < 2; activation++) {
         struct peer peer = peer_connect(daemon);
         peer_send(&peer, (struct ask){0}, sample_body(1));
-        pid_t process = program_start_logged(
-            WORDS(daemon->program.text, "--exit-when-idle=0.3", "--cache-dir", daemon->cache.text,
-                  "--packs="),
-            daemon->log.text, act_as_systemd);
+        pid_t process = program_start_logged(WORDS(daemon->program.text, "--exit-when-idle=0.3",
+                                                   "--cache-dir", daemon->cache.text, "--packs="),
+                                             daemon->log.text, act_as_systemd);
         await_notice(&notices, "READY=1");
         assert_int_equal(peer_receive(&peer).tier, activation ? TIER(DISK) : TIER(COMPILED));
         await_notice(&notices, "WATCHDOG=1");

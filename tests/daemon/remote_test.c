@@ -71,7 +71,8 @@ TEST(each_bad_handshake_is_refused_with_its_cause)
     const char *address = arena_printf(test_arena(), "127.0.0.1:%d", port);
     daemon_run_beside(daemon, WORDS("openssl", "s_client", "-quiet", "-connect", address));
     assert_eventually(daemon_logged(daemon, "peer did not return a certificate"));
-    daemon_run_beside(daemon, WORDS("openssl", "s_client", "-quiet", "-tls1_2", "-connect", address));
+    daemon_run_beside(daemon,
+                      WORDS("openssl", "s_client", "-quiet", "-tls1_2", "-connect", address));
     assert_eventually(daemon_logged(daemon, "127.0.0.1: unsupported protocol"));
 
     struct peer plain = peer_on(connect_to_port(port));
@@ -155,7 +156,8 @@ TEST(a_large_shader_compiled_on_one_daemon_hits_on_another)
     daemon_signal_workers(second, SIGSTOP);
     assert_int_equal(compile_large(&peers[1], 1), TIER(REDIS));
     assert_int_equal(compile_large(&peers[1], 1), TIER(MEMORY));
-    const char *finds_name = "return string.find(redis.call('GET', redis.call('RANDOMKEY')), 'tint_1')";
+    const char *finds_name =
+        "return string.find(redis.call('GET', redis.call('RANDOMKEY')), 'tint_1')";
     assert_string_equal(redis_server_ask(&redis, WORDS("EVAL", finds_name, "0")), "\n");
 
     struct peer app = peer_connect_app(second, "game");

@@ -60,7 +60,8 @@ TEST(an_app_can_neither_change_its_id_nor_name_another)
     assert_int_equal(peer_adopt(&app, ends[1], "other").outcome, OUTCOME(DENIED));
     assert_int_equal(peer_adopt(&app, ends[1], NULL).outcome, OUTCOME(DENIED));
     struct ask clear_other = {OPERATION(CACHE_CLEAR), .app = "other"};
-    assert_int_equal(peer_ask(&app, clear_other, (struct nv50cc_bytes){0}).outcome, OUTCOME(DENIED));
+    assert_int_equal(peer_ask(&app, clear_other, (struct nv50cc_bytes){0}).outcome,
+                     OUTCOME(DENIED));
 
     struct peer user = peer_connect(daemon);
     assert_int_equal(peer_adopt(&user, ends[1], "a\n<0>forged").outcome, OUTCOME(BAD_REQUEST));

@@ -35,7 +35,8 @@ LLVMFuzzerInitialize(int *argument_count, char ***arguments)
     for (int i = 0; i < ENTRY_COUNT; i++) {
         struct blob *bytes = blob_create(i % 8 ? 20 * i : 5000);
         memset(bytes->data, i, bytes->size);
-        entries[i] = (struct pack_entry){key_content(bytes->data, bytes->size, build_id()), bytes, bytes};
+        entries[i] =
+            (struct pack_entry){key_content(bytes->data, bytes->size, build_id()), bytes, bytes};
         disk_record(disk, TENANT, &entries[i].key, bytes, true);
         if (i < ENTRY_COUNT / 2)
             pack_draft_add(&draft, &entries[i]);
@@ -56,14 +57,16 @@ write_damaged(const char *name, struct nv50cc_bytes sound, const uint8_t *edits,
         bytes[(edits[0] << 8 | edits[1]) % sound.size] = edits[2];
     /* A byte left over says where to cut the file. */
     struct path path = path_in(fuzz_folder(), name);
-    write_whole_file(path.text, (struct nv50cc_bytes){bytes, size == 1 ? sound.size * edits[0] / 256 : sound.size});
+    write_whole_file(path.text, (struct nv50cc_bytes){bytes, size == 1 ? sound.size * edits[0] / 256
+                                                                       : sound.size});
     return path;
 }
 
 static void
 check_found(struct blob *found, const struct blob *stored)
 {
-    if (found && (found->size != stored->size || memcmp(found->data, stored->data, found->size) != 0))
+    if (found &&
+        (found->size != stored->size || memcmp(found->data, stored->data, found->size) != 0))
         abort();
     blob_release(found);
 }

@@ -27,14 +27,15 @@ LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
             : NULL;
     /* Few mutations leave a frame whole, so anything else is tried as a body. */
     struct result *result =
-        envelope ? result_of_answer(envelope,
-                                    (struct nv50cc_bytes){(const char *)frame.body, frame.body_size},
-                                    true)
-                 : result_of_answer(&(Nv50cc__ReplyEnvelope)NV50CC__REPLY_ENVELOPE__INIT,
-                                    (struct nv50cc_bytes){(const char *)data, size}, true);
+        envelope
+            ? result_of_answer(
+                  envelope, (struct nv50cc_bytes){(const char *)frame.body, frame.body_size}, true)
+            : result_of_answer(&(Nv50cc__ReplyEnvelope)NV50CC__REPLY_ENVELOPE__INIT,
+                               (struct nv50cc_bytes){(const char *)data, size}, true);
     if (!result)
         return 0;
-    for (size_t i = 0; result->public.status == NV50CC_OK && i < result->public.reply.stage_count; i++)
+    for (size_t i = 0; result->public.status == NV50CC_OK && i < result->public.reply.stage_count;
+         i++)
         upload(&result->public.reply.stages[i]);
     nv50cc_result_free(&result->public);
     return 0;

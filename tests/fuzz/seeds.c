@@ -30,7 +30,8 @@ stream_with(struct nv50cc_bytes body, int operation)
     for (size_t i = 0; i < ARRAY_LENGTH(asks); i++) {
         uint8_t head[FRAME_HEAD_LIMIT];
         size_t body_size = asks[i].operation == OPERATION(COMPILE) ? body.size : 0;
-        text_append(&stream, (char *)head, peer_write_head(&(struct peer){0}, head, asks[i], body_size));
+        text_append(&stream, (char *)head,
+                    peer_write_head(&(struct peer){0}, head, asks[i], body_size));
         text_append(&stream, body.data, body_size);
     }
     return (struct nv50cc_bytes){stream.bytes.items, stream.bytes.count};

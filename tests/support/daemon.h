@@ -52,7 +52,7 @@ struct daemon *daemon_create(const char *const *options);
 struct daemon *daemon_start(const char *const *options);
 
 void daemon_spawn(struct daemon *daemon);
-void daemon_run(struct daemon *daemon); /* spawns it, and waits until it listens */
+void daemon_run(struct daemon *daemon);  /* spawns it, and waits until it listens */
 void daemon_stop(struct daemon *daemon); /* by SIGTERM; it must exit cleanly */
 void daemon_kill(struct daemon *daemon);
 void daemon_restart(struct daemon *daemon);

@@ -97,7 +97,8 @@ struct redis_server
 redis_server_create(const struct daemon *home)
 {
     const char *secret = "0123456789abcdef0123456789abcdef\n";
-    write_whole_file(daemon_file(home, "secret", ""), (struct nv50cc_bytes){secret, strlen(secret)});
+    write_whole_file(daemon_file(home, "secret", ""),
+                     (struct nv50cc_bytes){secret, strlen(secret)});
     return (struct redis_server){.port = free_port(), .home = home};
 }
 
@@ -123,7 +124,7 @@ redis_server_kill(struct redis_server *server)
 const char *
 redis_server_ask(const struct redis_server *server, const char *const *words)
 {
-    const char *command[16] = {"redis-cli", "--no-auth-warning", "-h", "127.0.0.1",
+    const char *command[16] = {"redis-cli", "--no-auth-warning",   "-h", "127.0.0.1",
                                "-p",        decimal(server->port), "-a", REDIS_PASSWORD};
     for (size_t i = 0; words[i]; i++)
         command[8 + i] = words[i];

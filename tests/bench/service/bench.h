@@ -30,7 +30,8 @@ double time_request(struct nv50cc_client *client, const struct nv50cc_request *r
 double time_usual_hit(struct nv50cc_client *client);
 
 /* The median miss on requests numbered from `first`. */
-double time_misses(struct nv50cc_client *client, unsigned first, unsigned statements, bool no_cache);
+double time_misses(struct nv50cc_client *client, unsigned first, unsigned statements,
+                   bool no_cache);
 
 void measure_round_trips(void);
 void measure_pipelining(void);

@@ -56,7 +56,8 @@ measure_round_trips(void)
 
     before = processor_time(daemon);
     report("A miss, 25 KB, one core", time_misses(client, 1, USUAL_STATEMENTS, false), "us");
-    report("  the daemon's processor time, with storing", cost_since(daemon, before, &requests), "us");
+    report("  the daemon's processor time, with storing", cost_since(daemon, before, &requests),
+           "us");
     report("  with no cache", time_misses(client, 1, USUAL_STATEMENTS, true), "us");
     report("  the compile alone", time_compiles_in_process(), "us");
     nv50cc_close(client);
@@ -94,8 +95,8 @@ measure_pipelining(void)
 {
     use_cores(2);
     struct daemon *daemon = daemon_start(NULL);
-    report_at_least("Hits on a small shader, pipelined", measure_rate(daemon, sample_request(1), false),
-                    "/s", 100000);
+    report_at_least("Hits on a small shader, pipelined",
+                    measure_rate(daemon, sample_request(1), false), "/s", 100000);
     daemon_destroy(daemon);
 }
 
@@ -123,8 +124,8 @@ add_entries(const struct daemon *daemon, unsigned count)
     assert_true(database_open(&sql, daemon->cache.text, 0));
     sql_script(&sql, "PRAGMA synchronous = OFF; PRAGMA cache_size = -100000; BEGIN");
     for (unsigned i = 0; i < count; i++)
-        database_insert_entry(&sql, &(struct stored_entry){digest_of(&i, sizeof i, "", 0), "uid:1/", i,
-                                                           reply, sizeof reply});
+        database_insert_entry(&sql, &(struct stored_entry){digest_of(&i, sizeof i, "", 0), "uid:1/",
+                                                           i, reply, sizeof reply});
     sql_script(&sql, "COMMIT");
     assert_int_equal(sql.error, SQLITE_OK);
     sql_close(&sql);

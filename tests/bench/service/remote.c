@@ -25,7 +25,8 @@ measure_tls(void)
         times[i] = time_request(remote, large_request(0, USUAL_STATEMENTS, USUAL_BYTES), false,
                                 NV50CC_TIER_MEMORY);
     }
-    report("  on a new connection (both sides' work)", percentile(times, ARRAY_LENGTH(times), 50), "us");
+    report("  on a new connection (both sides' work)", percentile(times, ARRAY_LENGTH(times), 50),
+           "us");
     nv50cc_close(local);
     nv50cc_close(remote);
     daemon_destroy(daemon);
@@ -33,7 +34,8 @@ measure_tls(void)
 
 /* Each request is compiled on one daemon, and then asked of the other. */
 static void
-compare_with_compiling(struct nv50cc_client *first, struct nv50cc_client *second, unsigned statements)
+compare_with_compiling(struct nv50cc_client *first, struct nv50cc_client *second,
+                       unsigned statements)
 {
     double compiled[100];
     double shared[ARRAY_LENGTH(compiled)];
@@ -66,7 +68,8 @@ time_misses_beside(struct nv50cc_client *client, struct nv50cc_client *baseline)
         times[0][i] = time_request(client, request, false, NV50CC_TIER_COMPILER);
         times[1][i] = time_request(baseline, request, false, NV50CC_TIER_COMPILER);
     }
-    return percentile(times[0], ARRAY_LENGTH(times[0]), 50) / percentile(times[1], ARRAY_LENGTH(times[1]), 50);
+    return percentile(times[0], ARRAY_LENGTH(times[0]), 50) /
+           percentile(times[1], ARRAY_LENGTH(times[1]), 50);
 }
 
 void
@@ -83,7 +86,8 @@ measure_redis(void)
 
     for (unsigned statements = 25; statements <= 1600; statements *= 4)
         compare_with_compiling(clients[0], clients[1], statements);
-    report("A miss with Redis, beside one without", time_misses_beside(clients[0], clients[2]), "times");
+    report("A miss with Redis, beside one without", time_misses_beside(clients[0], clients[2]),
+           "times");
     kill(redis.process, SIGSTOP);
     report_at_most("  with Redis frozen", time_misses_beside(clients[0], clients[2]), "times", 1.2);
     redis_server_kill(&redis);
