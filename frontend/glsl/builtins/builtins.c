@@ -83,6 +83,13 @@ struct generic {
     unsigned columns;
 };
 
+struct match {
+    const struct builtin_function *function;
+    const char *form;
+    const struct ir_type *types[MOST_BUILTIN_ARGUMENTS]; /* of the parameters */
+    bool is_exact;
+};
+
 static bool
 has_own_base(char letter)
 {
@@ -97,8 +104,8 @@ is_out(char letter)
 
 /* Takes the base that all the inputs convert to, and the width of the first generic one. */
 static bool
-infer_generic(const struct builtin_function *function, const char *form, struct arguments arguments,
-              struct generic *generic)
+infer_generic(const struct parser *parser, const struct builtin_function *function,
+              const char *form, struct arguments arguments, struct generic *generic)
 {
     unsigned bases = 0;
     const struct ir_type *shape = NULL;
@@ -111,6 +118,8 @@ infer_generic(const struct builtin_function *function, const char *form, struct 
         if (!shape && form[i] != 's')
             shape = type;
     }
+    if ((bases & I) && (bases & U) && !parser_has(parser, FEATURE_INTEGER_FUNCTIONS))
+        bases |= F;
     generic->base = bases & F ? IR_FLOAT : bases & B ? IR_BOOL : bases & U ? IR_UINT : IR_INT;
     if (!(function->bases >> generic->base & 1))
         generic->base = __builtin_ctz(function->bases);
@@ -151,39 +160,40 @@ parameter_type(char letter, struct generic generic, const struct ir_type *given)
 }
 
 static bool
-form_fits(const struct parser *parser, const struct builtin_function *function, const char *form,
-          struct arguments arguments, const struct ir_type **types)
+form_fits(const struct parser *parser, struct match *match, struct arguments arguments)
 {
+    const char *form = match->form;
     struct generic generic;
-    if (!infer_generic(function, form, arguments, &generic))
+    if (!infer_generic(parser, match->function, form, arguments, &generic))
         return false;
+    match->is_exact = true;
     for (uint32_t i = 0; i < arguments.count; i++) {
         const struct ir_type *given = arguments.items[i].value.expr->type;
-        const struct ir_type *wanted = types[i] = parameter_type(form[i], generic, given);
-        if (given != wanted &&
-            (!wanted || !(is_out(form[i]) ? builtin_accepts(parser, wanted, given)
-                                          : builtin_accepts(parser, given, wanted))))
+        const struct ir_type *wanted = match->types[i] = parameter_type(form[i], generic, given);
+        if (given == wanted)
+            continue;
+        match->is_exact = false;
+        if (!wanted || !(is_out(form[i]) ? builtin_accepts(parser, wanted, given)
+                                         : builtin_accepts(parser, given, wanted)))
             return false;
     }
     return true;
 }
 
-/* The form that takes the arguments, or NULL. All of a row's forms are equally long. */
-static const char *
-find_form(const struct parser *parser, const struct builtin_function *function,
-          struct arguments arguments, const struct ir_type **types)
+/* Completes a match that has only its function. All of a row's forms are equally long. */
+static bool
+find_form(const struct parser *parser, struct match *match, struct arguments arguments)
 {
+    match->form = match->function->forms;
     uint32_t length = 0;
-    while (function->forms[length] > ' ')
+    while (match->form[length] > ' ')
         length++;
     if (length != arguments.count)
-        return NULL;
-    for (const char *form = function->forms;; form += length + 1) {
-        if (form_fits(parser, function, form, arguments, types))
-            return form;
-        if (!form[length])
-            return NULL;
-    }
+        return false;
+    for (; !form_fits(parser, match, arguments); match->form += length + 1)
+        if (!match->form[length])
+            return false;
+    return true;
 }
 
 /* ---- Calling ---- */
@@ -209,17 +219,18 @@ write_outputs(struct builtin_call *call, const char *form, struct arguments argu
 }
 
 static struct ir_expr *
-expand(struct parser *parser, const struct builtin_function *function, const char *form,
-       struct arguments arguments, const struct ir_type *const *types)
+expand(struct parser *parser, const struct match *match, struct arguments arguments)
 {
+    const struct builtin_function *function = match->function;
+    const char *form = match->form;
     struct builtin_call call = {parser, &parser->builder, function->op, arguments.count};
     for (uint32_t i = 0; i < call.count; i++) {
         struct argument *argument = &arguments.items[i];
         struct value *value = &argument->value;
         value->expr = as_it_was(parser, argument->after, value->expr, is_out(form[i]));
-        call.arguments[i] = value->expr->type == types[i] || is_out(form[i])
+        call.arguments[i] = match->is_exact || is_out(form[i])
                                 ? value->expr
-                                : parser_convert(parser, *value, types[i]);
+                                : parser_convert(parser, *value, match->types[i]);
     }
     parser->folding.builtin_call_count++;
     if (!function->expand)
@@ -239,14 +250,16 @@ builtin_call(struct parser *parser, const struct builtin_function *function,
         parser_require(parser, name->position, function->feature, name->word->text);
         return texture_function_call(parser, function, arguments);
     }
+    struct match best = {0};
     const struct builtin_function *row = function;
     do {
-        const struct ir_type *types[MOST_BUILTIN_ARGUMENTS];
-        const char *form = find_form(parser, row, arguments, types);
-        if (form) {
-            parser_require(parser, name->position, row->feature, row->name);
-            return expand(parser, row, form, arguments, types);
-        }
-    } while (!memcmp((++row)->name, function->name, TABLE_NAME_SIZE));
-    return NULL;
+        struct match match = {row};
+        if (find_form(parser, &match, arguments) &&
+            (!best.form || parser_has(parser, row->feature)))
+            best = match;
+    } while (!best.is_exact && !memcmp((++row)->name, function->name, TABLE_NAME_SIZE));
+    if (!best.form)
+        return NULL;
+    parser_require(parser, name->position, best.function->feature, best.function->name);
+    return expand(parser, &best, arguments);
 }

@@ -90,7 +90,7 @@ feature_of_name(const struct parser *parser, const struct texture_function *text
 {
     unsigned op = texture->function.op;
     if (!texture->names_sampler)
-        return FEATURE_GLSL_130;
+        return FEATURE_TEXTURE_FUNCTIONS;
     if (texture->is_arb || texture->is_ext)
         return texture->is_arb ? FEATURE_TEXTURE_GRAD_ARB : FEATURE_TEXTURE_SHADOW_ES;
     if (texture->has_offset || (op != IR_OP_TEX && op != IR_OP_TXL) ||

@@ -18,9 +18,27 @@ enter_expression(struct parser *parser)
         glsl_too_deep(parser->unit, parser->token->position, "expressions");
 }
 
-static struct value
-parse_number(struct parser *parser, const struct token *token)
+/* Mesa's preprocessor writes text, so there `SIZE.0` is one number if the macro SIZE gives digits.
+ */
+static struct token
+take_number(struct parser *parser)
 {
+    struct token number = *parser->token++;
+    const struct token *next = parser->token;
+    if (UNLIKELY(next->kind == TOKEN_NUMBER) && next->text[0] == '.' && next->text[-1] > ' ') {
+        number.text = arena_printf(parser->arena, "%.*s%.*s", number.length, number.text,
+                                   next->length, next->text);
+        number.length = MIN(number.length + next->length, UINT16_MAX);
+        parser->token++;
+    }
+    return number;
+}
+
+static struct value
+parse_number(struct parser *parser)
+{
+    const struct token taken = take_number(parser);
+    const struct token *token = &taken;
     struct number number = read_glsl_number(parser->arena, token->text, token->length);
     struct ir_builder *builder = &parser->builder;
     if (number.kind == NUMBER_INVALID)
@@ -81,7 +99,7 @@ parse_primary(struct parser *parser)
     case TOKEN_IDENTIFIER:
         return parse_name(parser);
     case TOKEN_NUMBER:
-        return parse_number(parser, parser->token++);
+        return parse_number(parser);
     case TOKEN_TYPE:
     case TOKEN_UNSIGNED:
         return parse_type_expression(parser);

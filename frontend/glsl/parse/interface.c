@@ -62,7 +62,7 @@ holds_integer(const struct ir_type *type)
 {
     type = ir_without_arrays(type);
     if (type->base != IR_STRUCT || type->slot_count > MOST_SLOTS_SEARCHED)
-        return ir_is_integer(type);
+        return ir_is_integer(type) || type->base == IR_BOOL;
     for (uint32_t i = 0; i < type->length; i++)
         if (holds_integer(type->fields[i].type))
             return true;

@@ -145,6 +145,13 @@ line_starts_with(const struct preprocessor *pp, const char *const *spellings)
 #define LINE_STARTS_WITH(pp, ...) line_starts_with(pp, (const char *const[]){__VA_ARGS__, NULL})
 
 static bool
+is_switch(const struct preprocessor *pp, const char *name)
+{
+    return LINE_STARTS_WITH(pp, name, "(", "on", ")") ||
+           LINE_STARTS_WITH(pp, name, "(", "off", ")");
+}
+
+static bool
 is_inside_braces(struct preprocessor *pp)
 {
     for (; pp->braces_counted < pp->output.tokens.count; pp->braces_counted++) {
@@ -159,8 +166,7 @@ static void
 read_pragma(struct preprocessor *pp, uint32_t position)
 {
     bool is_invariant = LINE_STARTS_WITH(pp, "STDGL", "invariant", "(", "all", ")");
-    if ((is_invariant || LINE_STARTS_WITH(pp, "debug", "(") ||
-         LINE_STARTS_WITH(pp, "optimize", "(")) &&
+    if ((is_invariant || is_switch(pp, "debug") || is_switch(pp, "optimize")) &&
         is_inside_braces(pp))
         glsl_error(pp->unit, position, "this pragma must be outside functions");
     if (!is_invariant)

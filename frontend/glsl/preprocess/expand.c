@@ -1,5 +1,6 @@
-/* Macro expansion, as in C: arguments are expanded first unless pasted, and the result is scanned
- * again with its own macro turned off. */
+/* Macro expansion: the arguments are expanded, put into the body and pasted, and the result is
+ * scanned again with its own macro turned off. C would paste arguments unexpanded, but shaders
+ * rely on Mesa's order. */
 #include "frontend/glsl/preprocess/state.h"
 
 #include "api/limits.h"
@@ -121,9 +122,7 @@ static void
 expand_argument(struct preprocessor *pp, struct invocation *call, struct argument *argument)
 {
     argument->is_expanded = true;
-    argument->expanded_first = argument->expanded_end = call->list.tokens.count;
-    if (argument->first == argument->end)
-        return;
+    argument->expanded_first = call->list.tokens.count;
     if (++pp->depth > LIMIT_NESTING)
         glsl_too_deep(pp->unit, pp->use_position, "macro arguments");
 
@@ -160,19 +159,17 @@ paste(struct preprocessor *pp, const struct token *left, const struct token *rig
 
 /* The tokens that a token of the body stands for. */
 static struct expansion
-replacement(struct preprocessor *pp, struct invocation *call, const struct token *token,
-            bool is_pasted)
+replacement(struct preprocessor *pp, struct invocation *call, const struct token *token)
 {
     if (token->kind != TOKEN_PARAMETER)
         return (struct expansion){token, token + 1};
     struct argument *argument = &call->arguments[token->parameter];
     if (argument->first == argument->end)
         return (struct expansion){0};
-    if (!is_pasted && !argument->is_expanded)
+    if (!argument->is_expanded)
         expand_argument(pp, call, argument);
     const struct token *tokens = call->list.tokens.items;
-    if (is_pasted)
-        return (struct expansion){tokens + argument->first, tokens + argument->end};
+
     return (struct expansion){tokens + argument->expanded_first, tokens + argument->expanded_end};
 }
 
@@ -189,10 +186,9 @@ substitute(struct preprocessor *pp, const struct macro *macro, struct invocation
     for (uint32_t i = 0; i < count; i++) {
         if (body[i].kind == TOKEN_PASTE)
             continue;
-        bool after_paste = i && body[i - 1].kind == TOKEN_PASTE;
-        bool before_paste = i + 1 < count && body[i + 1].kind == TOKEN_PASTE;
-        struct expansion part = replacement(pp, call, &body[i], after_paste || before_paste);
-        bool joins = after_paste && has_left;
+
+        struct expansion part = replacement(pp, call, &body[i]);
+        bool joins = has_left && body[i - 1].kind == TOKEN_PASTE;
         has_left = joins || part.next != part.end;
         if (part.next == part.end)
             continue;
