@@ -23,7 +23,7 @@ TEST(copies_propagate_by_channel_with_their_modifiers)
 
 TEST(a_move_onto_itself_is_no_copy)
 {
-    EXPECT_UNCHANGED("copy_propagate", "ADD TEMP[0].xy, IN[0], IN[1]; MOV TEMP[0].xy, TEMP[0].yxxx; MOV OUT[0].xy, TEMP[0].xyxx");
+    EXPECT_UNCHANGED("copy_propagate", "ADD TEMP[0].xy, IN[0], IN[1]; MOV TEMP[0].xy, TEMP[0].yxyy; MOV OUT[0].xy, TEMP[0].xyxx");
 }
 
 TEST(a_copy_ends_with_its_arm_or_a_write)

@@ -13,6 +13,7 @@ struct match {
     /* As if it stood in the user's place and wrote the positions that the user reads. */
     struct tgsi_instruction producer;
     bool is_only_use;
+    unsigned stale_sources; /* a bit for each of the producer's that has been written since */
 };
 
 static bool
@@ -34,13 +35,13 @@ find_producer(struct match *match)
 
     struct tgsi_instruction *producer = &match->producer;
     *producer = *writer;
+    match->stale_sources = 0;
     producer->write_mask = tgsi_positions_read(match->user, match->index);
     for (unsigned i = 0; i < producer->source_count; i++) {
         if (tgsi_is_lanewise(producer))
             producer->sources[i] = tgsi_swizzled(producer->sources[i], source->swizzle);
-        if (!tgsi_is_unchanged(match->history, writer, &producer->sources[i],
-                               tgsi_channels_at(producer, i)))
-            return false;
+        if (!tgsi_is_unchanged(match->history, writer, &producer->sources[i], tgsi_channels_at(producer, i)))
+            match->stale_sources |= 1 << i;
     }
     return true;
 }
@@ -151,20 +152,26 @@ static const uint8_t opposites[][2] = {
 };
 
 static void
-combine_select(const struct match *match)
+select_by_sign(const struct match *match)
+{
+    const struct tgsi_operand *sources = match->user->sources;
+    const struct tgsi_operand *inner = match->producer.sources;
+    if (is_number(match, &inner[1], 0))
+        replace_user(match, TGSI_CMP, TGSI_SOURCES(inner[0], sources[1], sources[2]));
+    else if (is_number(match, &inner[0], 0))
+        replace_user(match, TGSI_CMP, TGSI_SOURCES(tgsi_negated(inner[1]), sources[1], sources[2]));
+}
+
+/* c ? (c ? a : b) : d is c ? a : d, whatever has become of b. */
+static void
+skip_inner_select(const struct match *match)
 {
     struct tgsi_operand *sources = match->user->sources;
     const struct tgsi_operand *inner = match->producer.sources;
-    enum tgsi_opcode producer = match->producer.opcode;
-    if (match->index == 0 && producer == TGSI_FSLT && is_number(match, &inner[1], 0)) {
-        replace_user(match, TGSI_CMP, TGSI_SOURCES(inner[0], sources[1], sources[2]));
-    } else if (match->index == 0 && producer == TGSI_FSLT && is_number(match, &inner[0], 0)) {
-        replace_user(match, TGSI_CMP, TGSI_SOURCES(tgsi_negated(inner[1]), sources[1], sources[2]));
-    } else if (match->index > 0 && producer == match->user->opcode &&
-               tgsi_same_register(&inner[0], &sources[0]) &&
-               tgsi_same_swizzle(&inner[0], &sources[0], match->user->write_mask)) {
+    if (match->index > 0 && !(match->stale_sources & (1 | 1 << match->index)) &&
+        !has_modifiers(&sources[match->index]) && tgsi_same_register(&inner[0], &sources[0]) &&
+        tgsi_same_swizzle(&inner[0], &sources[0], match->user->write_mask))
         sources[match->index] = inner[match->index];
-    }
 }
 
 /* The source has no modifiers. */
@@ -183,8 +190,8 @@ combine_plain(const struct match *match)
         replace_user(match, partner(float_results, producer), inner);
     else if (user == TGSI_NOT && partner(opposites, producer))
         replace_user(match, partner(opposites, producer), inner);
-    else if (user == TGSI_UCMP || user == TGSI_CMP)
-        combine_select(match);
+    else if (user == TGSI_UCMP && producer == TGSI_FSLT && match->index == 0)
+        select_by_sign(match);
     else if (user == TGSI_MOV && match->user->saturate && match->is_only_use &&
              tgsi_opcodes[producer].result_type == TGSI_TYPE_FLOAT)
         replace_user(match, producer, inner);
@@ -196,6 +203,11 @@ combine_source(struct match *match)
     enum tgsi_opcode user = match->user->opcode;
     if (!tgsi_is_plain_temporary(&match->user->sources[match->index]) || !find_producer(match))
         return;
+    if ((user == TGSI_UCMP || user == TGSI_CMP) && match->producer.opcode == user)
+        skip_inner_select(match);
+    if (match->stale_sources)
+        return;
+
     bool is_product = match->producer.opcode == TGSI_MUL;
     if (is_product && user == TGSI_ADD && match->is_only_use)
         fuse_multiply_add(match);
