@@ -370,7 +370,8 @@ compute_dot(struct translator *translator, unsigned count, const struct scalar *
     unsigned terms = 0;
     bool is_folded = true;
     for (unsigned lane = 0; lane < count; lane++) {
-        if (translator->applies_identities && !translator->is_exact && (is_float_zero(a[lane]) || is_float_zero(b[lane])))
+        if (translator->applies_identities && !translator->is_exact &&
+            (is_float_zero(a[lane]) || is_float_zero(b[lane])))
             continue;
         is_folded &= is_constant(a[lane]) && is_constant(b[lane]);
         left[terms] = a[lane];

@@ -112,7 +112,8 @@ enter_index(struct translator *translator, struct place *place, const struct ir_
     }
     if (is_constant(index)) {
         enter_part(place, index.index);
-        translator->computed_indices += !ir_is_constant(index_expr) && is_costly_to_index(translator, place);
+        translator->computed_indices +=
+            !ir_is_constant(index_expr) && is_costly_to_index(translator, place);
         return;
     }
 

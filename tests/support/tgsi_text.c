@@ -7,9 +7,10 @@ const char *
 tgsi_vertex_shader(const char *instructions)
 {
     struct text text = {.arena = test_arena()};
-    text_append_string(&text, "VERT\nDCL IN[0..2]\nDCL OUT[0], POSITION\nDCL OUT[1], GENERIC[0]\n"
-                              "DCL CONST[0][0..7]\nDCL TEMP[0..11]\nDCL TEMP[12..14], ARRAY(1)\n"
-                              "DCL ADDR[0]\nIMM[0] FLT32 {0, 1, 2, 0.5}\nIMM[1] INT32 {0, 1, 2, 3}\n");
+    text_append_string(&text,
+                       "VERT\nDCL IN[0..2]\nDCL OUT[0], POSITION\nDCL OUT[1], GENERIC[0]\n"
+                       "DCL CONST[0][0..7]\nDCL TEMP[0..11]\nDCL TEMP[12..14], ARRAY(1)\n"
+                       "DCL ADDR[0]\nIMM[0] FLT32 {0, 1, 2, 0.5}\nIMM[1] INT32 {0, 1, 2, 3}\n");
     for (const char *next = instructions; *next; next++)
         text_append(&text, *next == ';' ? "\n" : next, 1);
     text_append_string(&text, strstr(instructions, "END;") ? "\n" : "\nEND\n");

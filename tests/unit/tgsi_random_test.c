@@ -32,7 +32,8 @@ add(struct generator *generator, const char *text)
 static void
 add_swizzle(struct generator *generator)
 {
-    add(generator, PICK(generator, "", "", "", ".xxxx", ".yyyy", ".wwww", ".yxwz", ".zwxy", ".xyxy", ".wzzx"));
+    add(generator,
+        PICK(generator, "", "", "", ".xxxx", ".yyyy", ".wwww", ".yxwz", ".zwxy", ".xyxy", ".wzzx"));
 }
 
 static void
@@ -42,9 +43,13 @@ add_source(struct generator *generator)
     const char *bar = random_percent(random, 8) ? "|" : "";
     text_printf(&generator->text, "%s%s", random_percent(random, 12) ? "-" : "", bar);
     if (random_percent(random, 65))
-        text_printf(&generator->text, "TEMP[%u]", random_percent(random, 50) ? generator->latest : random_below(random, generator->temporaries));
+        text_printf(&generator->text, "TEMP[%u]",
+                    random_percent(random, 50) ? generator->latest
+                                               : random_below(random, generator->temporaries));
     else
-        add(generator, PICK(generator, "IN[0]", "IN[1]", "IN[2]", "IN[0]", "IMM[0]", "IMM[0]", "CONST[0][1]", "CONST[0][ADDR[0].x+2]", "TEMP[13]", "TEMP[ADDR[0].x+12](1)"));
+        add(generator,
+            PICK(generator, "IN[0]", "IN[1]", "IN[2]", "IN[0]", "IMM[0]", "IMM[0]", "CONST[0][1]",
+                 "CONST[0][ADDR[0].x+2]", "TEMP[13]", "TEMP[ADDR[0].x+12](1)"));
     add_swizzle(generator);
     add(generator, bar);
 }
@@ -67,7 +72,8 @@ add_pattern(struct generator *generator, const char *pattern)
             if (random_percent(&generator->random, 85))
                 text_printf(&generator->text, "TEMP[%u]", written);
             else
-                add(generator, PICK(generator, "OUT[0]", "OUT[1]", "TEMP[12]", "TEMP[ADDR[0].x+13](1)"));
+                add(generator,
+                    PICK(generator, "OUT[0]", "OUT[1]", "TEMP[12]", "TEMP[ADDR[0].x+13](1)"));
             add(generator, PICK(generator, "", "", "", ".x", ".y", ".w", ".xy", ".zw", ".xyz"));
         }
     }
@@ -82,7 +88,8 @@ add_if(struct generator *generator, unsigned depth)
     add_pattern(generator, PICK(generator, "FSLT TEMP[7], %S, %S; UIF %C;", "UIF %C;", "IF %S;"));
     add_block(generator, depth + 1);
     if (random_percent(&generator->random, 30))
-        add(generator, generator->loops ? PICK(generator, "BRK;", "CONT;") : PICK(generator, "RET;", "", ""));
+        add(generator,
+            generator->loops ? PICK(generator, "BRK;", "CONT;") : PICK(generator, "RET;", "", ""));
     if (random_percent(&generator->random, 50)) {
         add(generator, "ELSE;");
         add_block(generator, depth + 1);
@@ -96,7 +103,8 @@ add_loop(struct generator *generator, unsigned depth)
     char lane = "xy"[generator->loops++];
     text_printf(&generator->text,
                 "MOV TEMP[9].%c, IMM[1].xxxx; BGNLOOP; UADD TEMP[9].%c, TEMP[9], IMM[1].yyyy;"
-                "ISLT TEMP[10].x, IMM[1].zzzz, TEMP[9].%c; UIF TEMP[10].xxxx; BRK; ENDIF;", lane, lane, lane);
+                "ISLT TEMP[10].x, IMM[1].zzzz, TEMP[9].%c; UIF TEMP[10].xxxx; BRK; ENDIF;",
+                lane, lane, lane);
     add_block(generator, depth + 1);
     add(generator, "ENDLOOP;");
     generator->loops--;
@@ -112,11 +120,14 @@ add_block(struct generator *generator, unsigned depth)
         else if (choice < 21 && generator->loops < 2)
             add_loop(generator, depth);
         else
-            add_pattern(generator,
-                        PICK(generator, "MOV %D, %S;", "MOV %D, %S;", "MOV %D, %S;", "MOV %D, %K;", "MOV_SAT %D, %S;", "ADD %D, %S, %S;",
-                             "ADD %D, %S, %S;", "MUL %D, %S, %K;", "MUL %D, %K, %S;", "MAX %D, %S, %K;", "MIN %D, %S, %K;", "DP2 %D, %S, %K;",
-                             "CMP %D, %S, %S, %S;", "UCMP %D, %C, %S, %S;", "FSLT TEMP[7], %S, %K;", "FSNE TEMP[7].xy, %S, %S;",
-                             "NOT TEMP[7], %C;", "AND %D, %C, IMM[0].yyyy;", "AND TEMP[8], %C, IMM[1].yyyy; UARL ADDR[0].x, TEMP[8];"));
+            add_pattern(generator, PICK(generator, "MOV %D, %S;", "MOV %D, %S;", "MOV %D, %S;",
+                                        "MOV %D, %K;", "MOV_SAT %D, %S;", "ADD %D, %S, %S;",
+                                        "ADD %D, %S, %S;", "MUL %D, %S, %K;", "MUL %D, %K, %S;",
+                                        "MAX %D, %S, %K;", "MIN %D, %S, %K;", "DP2 %D, %S, %K;",
+                                        "CMP %D, %S, %S, %S;", "UCMP %D, %C, %S, %S;",
+                                        "FSLT TEMP[7], %S, %K;", "FSNE TEMP[7].xy, %S, %S;",
+                                        "NOT TEMP[7], %C;", "AND %D, %C, IMM[0].yyyy;",
+                                        "AND TEMP[8], %C, IMM[1].yyyy; UARL ADDR[0].x, TEMP[8];"));
     }
 }
 

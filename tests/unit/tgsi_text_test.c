@@ -7,8 +7,10 @@
 static const char *
 refusal(const char *text)
 {
-    struct nv50cc_shader shader = {NV50CC_STAGE_FROM_TEXT, NV50CC_LANGUAGE_TGSI, {text, strlen(text)}};
-    struct nv50cc_request request = {.shaders = &shader, .shader_count = 1, .listing = NV50CC_LISTING_TGSI};
+    struct nv50cc_shader shader = {
+        NV50CC_STAGE_FROM_TEXT, NV50CC_LANGUAGE_TGSI, {text, strlen(text)}};
+    struct nv50cc_request request = {
+        .shaders = &shader, .shader_count = 1, .listing = NV50CC_LISTING_TGSI};
     const char *error = program_build_request(test_arena(), &request)->error;
     return error ? error : "";
 }
@@ -26,9 +28,12 @@ assert_computes(const char *instructions, const float *input, const float *wante
     for (unsigned i = 0; i < 8; i++)
         lane.inputs[i / 4][i % 4].f = input[i];
     assert_runs(BUILD(.vertex = tgsi_vertex_shader(instructions)), NV50CC_STAGE_VERTEX, &lane, 1);
+    if (!(lane.written[0] & 1 << 3))
+        lane.outputs[0][3].f = 1; /* as the hardware's result map has it */
     for (unsigned i = 0; i < 4; i++)
         if (!(fabsf(lane.outputs[0][i].f - wanted[i]) < 1e-4f))
-            fail_msg("%s: channel %u is %g, not %g", instructions, i, lane.outputs[0][i].f, wanted[i]);
+            fail_msg("%s: channel %u is %g, not %g", instructions, i, lane.outputs[0][i].f,
+                     wanted[i]);
 }
 
 #define IN(...) ((const float[8]){__VA_ARGS__})
@@ -51,22 +56,29 @@ TEST(printed_text_reads_back_unchanged)
                        "IMM[1] UINT32 {1, 4294967295, 0, 2139095040}\n"
                        "  0: UIF SV[0].xxxx\n"
                        "  1:   UARL ADDR[1].y, IMM[1]\n"
-                       "  2:   MAD_SAT_PRECISE TEMP[ADDR[1].y+1](1).xw, -|IN[0].yxxx|, CONST[3][ADDR[1].y-2], IMM[0]\n"
+                       "  2:   MAD_SAT_PRECISE TEMP[ADDR[1].y+1](1).xw, -|IN[0].yxxx|, "
+                       "CONST[3][ADDR[1].y-2], IMM[0]\n"
                        "  3: ENDIF\n"
                        "  4: TEX OUT[0], TEMP[1], SAMP[2], SHADOW2D, IMM[1].xzx\n"
                        "  5: END\n";
-    assert_string_equal(tgsi_listing((struct recipe){.fragment = text, .disabled_passes = tgsi_passes_but("")}), text);
+    assert_string_equal(
+        tgsi_listing((struct recipe){.fragment = text, .disabled_passes = tgsi_passes_but("")}),
+        text);
 }
 
 TEST(floats_may_be_decimal_hexadecimal_or_bits)
 {
-    assert_contains(as_read("VERT IMM[0] FLT32 {0x3f800000, 0x1.8p1, -.5, 1E2} END"), "{1.0, 3.0, -0.5, 100.0}");
-    assert_contains(as_read("VERT IMM[0] FLT32 {inf, 0, 0, 0} IMM[1] INT32 {-1} END"), "{2139095040, 0, 0, 0}\nIMM[1] UINT32 {4294967295,");
+    assert_contains(as_read("VERT IMM[0] FLT32 {0x3f800000, 0x1.8p1, -.5, 1E2} END"),
+                    "{1.0, 3.0, -0.5, 100.0}");
+    assert_contains(as_read("VERT IMM[0] FLT32 {inf, 0, 0, 0} IMM[1] INT32 {-1} END"),
+                    "{2139095040, 0, 0, 0}\nIMM[1] UINT32 {4294967295,");
 }
 
 TEST(line_ends_case_and_a_byte_order_mark_change_nothing)
 {
-    assert_string_equal(refusal("\xef\xbb\xbfvert\r\ndcl in[0] # a comment\rDCL OUT[0], position\r\n\tmov out[0], in[0].X\r\nEND"), "");
+    assert_string_equal(refusal("\xef\xbb\xbfvert\r\ndcl in[0] # a comment\rDCL OUT[0], "
+                                "position\r\n\tmov out[0], in[0].X\r\nEND"),
+                        "");
     assert_contains(refusal("VERT\r\n\r\r\n  FOO"), "0:4(3): error");
 }
 
@@ -122,7 +134,8 @@ TEST(malformed_declarations_are_refused_with_their_cause)
         {"VERT DCL BUFFER[0] END", "a register file that Tesla has"},
         {"VERT IMM[1] INT32 {0} END", "expected IMM[0] next"},
         {"VERT IMM[0] FLT32 {1.0x} END", "expected a float"},
-        {"FRAG DCL SAMP[0] DCL TEMP[0] TXF TEMP[0], TEMP[0], SAMP[0], CUBE END", "TXF cannot read a CUBE"},
+        {"FRAG DCL SAMP[0] DCL TEMP[0] TXF TEMP[0], TEMP[0], SAMP[0], CUBE END",
+         "TXF cannot read a CUBE"},
     };
     for (size_t i = 0; i < ARRAY_LENGTH(cases); i++)
         assert_contains(refusal(cases[i][0]), cases[i][1]);
@@ -130,7 +143,8 @@ TEST(malformed_declarations_are_refused_with_their_cause)
 
 TEST(text_that_is_cut_anywhere_is_refused)
 {
-    const char *whole = tgsi_vertex_shader("IF -|IN[0].xxxx| :2; MOV OUT[0].xy, TEMP[ADDR[0].x+12](1); ENDIF");
+    const char *whole =
+        tgsi_vertex_shader("IF -|IN[0].xxxx| :2; MOV OUT[0].xy, TEMP[ADDR[0].x+12](1); ENDIF");
     for (size_t length = 0; length + 1 < strlen(whole); length++)
         assert_contains(refusal(arena_copy_string(test_arena(), whole, length)), "error: ");
 }
@@ -147,18 +161,23 @@ TEST(calls_that_multiply_meet_a_limit)
 
 TEST(a_subroutine_returns_from_within_its_loops)
 {
-    const char *shader = "CAL :4; ADD TEMP[0].w, TEMP[0], IMM[0].yyyy; MOV OUT[0], TEMP[0]; END; "
-                         "BGNSUB; BGNLOOP; BGNLOOP; ADD TEMP[0].x, TEMP[0], IMM[0].yyyy; IF IN[0].xxxx; RET; ENDIF; BRK; ENDLOOP; "
-                         "MOV TEMP[0].y, IMM[0].zzzz; BRK; ENDLOOP; MOV TEMP[0].z, IMM[0].zzzz; RET; ENDSUB";
+    const char *shader =
+        "CAL :4; ADD TEMP[0].w, TEMP[0], IMM[0].yyyy; MOV OUT[0], TEMP[0]; END; "
+        "BGNSUB; BGNLOOP; BGNLOOP; ADD TEMP[0].x, TEMP[0], IMM[0].yyyy; IF IN[0].xxxx; RET; ENDIF; "
+        "BRK; ENDLOOP; "
+        "MOV TEMP[0].y, IMM[0].zzzz; BRK; ENDLOOP; MOV TEMP[0].z, IMM[0].zzzz; RET; ENDSUB";
     assert_computes(shader, IN(1), OUT(1, 0, 0, 1));
     assert_computes(shader, IN(0), OUT(1, 2, 2, 1));
 }
 
 TEST(a_switch_falls_through_and_finds_a_default_anywhere)
 {
-    const char *shader = "F2I TEMP[1], IN[0]; BGNLOOP; IF TEMP[2].xxxx; BRK; ENDIF; MOV TEMP[2], IMM[0].yyyy; SWITCH TEMP[1].xxxx; "
-                         "CASE IMM[1].xxxx; MOV TEMP[0].x, IMM[0].yyyy; DEFAULT; MOV TEMP[0].y, IMM[0].yyyy; BRK; "
-                         "CASE IMM[1].yyyy; MOV TEMP[0].z, IMM[0].yyyy; CONT; ENDSWITCH; MOV TEMP[0].w, IMM[0].yyyy; ENDLOOP; MOV OUT[0], TEMP[0]";
+    const char *shader =
+        "F2I TEMP[1], IN[0]; BGNLOOP; IF TEMP[2].xxxx; BRK; ENDIF; MOV TEMP[2], IMM[0].yyyy; "
+        "SWITCH TEMP[1].xxxx; "
+        "CASE IMM[1].xxxx; MOV TEMP[0].x, IMM[0].yyyy; DEFAULT; MOV TEMP[0].y, IMM[0].yyyy; BRK; "
+        "CASE IMM[1].yyyy; MOV TEMP[0].z, IMM[0].yyyy; CONT; ENDSWITCH; MOV TEMP[0].w, "
+        "IMM[0].yyyy; ENDLOOP; MOV OUT[0], TEMP[0]";
     assert_computes(shader, IN(0), OUT(1, 1, 0, 1));
     assert_computes(shader, IN(1), OUT(0, 0, 1, 0));
     assert_computes(shader, IN(7), OUT(0, 1, 0, 1));
@@ -175,5 +194,6 @@ TEST(the_opcodes_of_assembly_programs_are_expanded)
     assert_computes("XPD OUT[0], IN[0], IN[1]", IN(1, 2, 3, 0, 4, 5, 6, 0), OUT(-3, 6, -3, 1));
     assert_computes("DPH OUT[0], IN[0], IN[1]", IN(1, 2, 3, 9, 1, 1, 1, 4), OUT(10, 10, 10, 10));
     assert_computes("SCS OUT[0], IN[0]", IN(0), OUT(1, 0, 0, 1));
-    assert_computes("ABS TEMP[0], IN[0]; SUB_SAT OUT[0], TEMP[0], IN[1]", IN(-1, 2, 3, 0, 0.5f, 4), OUT(0.5f, 0, 1, 0));
+    assert_computes("ABS TEMP[0], IN[0]; SUB_SAT OUT[0], TEMP[0], IN[1]", IN(-1, 2, 3, 0, 0.5f, 4),
+                    OUT(0.5f, 0, 1, 0));
 }

@@ -40,7 +40,8 @@ find_producer(struct match *match)
     for (unsigned i = 0; i < producer->source_count; i++) {
         if (tgsi_is_lanewise(producer))
             producer->sources[i] = tgsi_swizzled(producer->sources[i], source->swizzle);
-        if (!tgsi_is_unchanged(match->history, writer, &producer->sources[i], tgsi_channels_at(producer, i)))
+        if (!tgsi_is_unchanged(match->history, writer, &producer->sources[i],
+                               tgsi_channels_at(producer, i)))
             match->stale_sources |= 1 << i;
     }
     return true;
@@ -197,10 +198,17 @@ combine_plain(const struct match *match)
         replace_user(match, producer, inner);
 }
 
+/* Constants from the stage before arrive after translation, so x * 1 and x + 0 are met here too. */
 static void
 combine_source(struct match *match)
 {
     enum tgsi_opcode user = match->user->opcode;
+    if ((user == TGSI_MUL || user == TGSI_MAD || user == TGSI_ADD) && match->index < 2 &&
+        is_number(match, &match->user->sources[match->index], user != TGSI_ADD)) {
+        replace_user(match, user == TGSI_MAD ? TGSI_ADD : TGSI_MOV,
+                     TGSI_SOURCES(*other_source(match), match->user->sources[2]));
+        return;
+    }
     if (!tgsi_is_plain_temporary(&match->user->sources[match->index]) || !find_producer(match))
         return;
     if ((user == TGSI_UCMP || user == TGSI_CMP) && match->producer.opcode == user)
