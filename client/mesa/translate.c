@@ -108,7 +108,7 @@ translate_by_daemon(struct nv50_program *program, uint16_t chipset,
     const struct nv50cc_result *result = nv50cc_compile(client, &stage.request, &call);
     bool translated = use_result(program, result, debug);
     nv50cc_result_free(result);
-    free(stage.text);
+    free((void *)stage.shader.source.data);
     return translated;
 }
 
