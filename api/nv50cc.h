@@ -164,7 +164,9 @@ struct nv50cc_varying {
     uint32_t mask;
     uint32_t semantic; /* enum nv50cc_semantic */
     uint32_t semantic_index;
-    bool linear; /* a fragment input without perspective correction */
+    bool linear;              /* a fragment input without perspective correction */
+    bool follows_shade_model; /* a fragment colour with no qualifier: glShadeModel may make it flat
+                               */
 };
 
 /* At upload: code[word] = code[word] & ~mask | shifted(address + value) & mask, where `address`

@@ -73,7 +73,7 @@ const struct schema request_schema =
 #define RECORD struct nv50cc_varying
 static const struct schema varying_schema =
     SCHEMA(varyings, ROW_COUNT, NUMBER(register_index), NUMBER(slot), NUMBER(mask),
-           NUMBER(semantic), NUMBER(semantic_index), BOOL(linear));
+           NUMBER(semantic), NUMBER(semantic_index), BOOL(linear), BOOL(follows_shade_model));
 #undef RECORD
 
 #define RECORD struct nv50cc_relocation

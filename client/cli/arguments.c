@@ -4,8 +4,8 @@
 #include <stdlib.h>
 
 struct operands
-parse_arguments(const struct argp *parser, int argc, char **argv, void *input, size_t least,
-                size_t most)
+parse_command_line(const struct argp *parser, int argc, char **argv, void *input, size_t least,
+                   size_t most)
 {
     int first = argc;
     if (argp_parse(parser, argc, argv, 0, &first, input) != 0)

@@ -90,7 +90,7 @@ command_disasm(struct arena *arena, int argc, char **argv)
         .doc = "Prints machine code as assembly. FILE holds little-endian 32-bit words, as "
                "`nv50cc compile --emit bin` writes them, and may be - for standard input.",
     };
-    const char *path = parse_arguments(&parser, argc, argv, NULL, 1, 1).items[0];
+    const char *path = parse_command_line(&parser, argc, argv, NULL, 1, 1).items[0];
 
     struct nv50cc_bytes code;
     const char *error = read_bytes(arena, path, NV50CC_STAGE_COUNT << 20, &code);

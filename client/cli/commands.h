@@ -27,8 +27,8 @@ struct operands {
 };
 
 /* Parses the flags, and exits on wrong usage, such as too few or too many operands. */
-struct operands parse_arguments(const struct argp *parser, int argc, char **argv, void *input,
-                                size_t least, size_t most);
+struct operands parse_command_line(const struct argp *parser, int argc, char **argv, void *input,
+                                   size_t least, size_t most);
 
 /* The argument of --app; one that is not an app's id is wrong usage. */
 const char *flag_app_id(struct argp_state *state, const char *text);

@@ -253,7 +253,7 @@ int
 command_compile(struct arena *arena, int argc, char **argv)
 {
     struct compile_flags flags = {.common.arena = arena};
-    struct operands paths = parse_arguments(&parser, argc, argv, &flags, 1, SIZE_MAX);
+    struct operands paths = parse_command_line(&parser, argc, argv, &flags, 1, SIZE_MAX);
 
     struct program program;
     struct recording recording;

@@ -253,7 +253,7 @@ int
 command_connect(struct arena *arena, int argc, char **argv)
 {
     struct broker broker = {0};
-    struct operands command = parse_arguments(&parser, argc, argv, &broker, 0, SIZE_MAX);
+    struct operands command = parse_command_line(&parser, argc, argv, &broker, 0, SIZE_MAX);
     if (!broker.app || !broker.socket_path == !command.count) {
         complain("connect needs --app ID, and either a command or --socket PATH");
         return EXIT_USAGE;

@@ -180,7 +180,7 @@ int
 command_pack(struct arena *arena, int argc, char **argv)
 {
     bool entries = false;
-    struct operands operands = parse_arguments(&parser, argc, argv, &entries, 1, SIZE_MAX);
+    struct operands operands = parse_command_line(&parser, argc, argv, &entries, 1, SIZE_MAX);
     const char *action = operands.items[0];
     struct operands paths = {operands.items + 1, operands.count - 1};
     glob_t installed = {0};

@@ -190,7 +190,7 @@ command_report(struct arena *arena, int argc, char **argv)
         .doc = "Compares two outputs of `nv50cc stats`: the totals over the shaders in both, how "
                "many were helped and hurt, and the worst cases.",
     };
-    struct operands paths = parse_arguments(&parser, argc, argv, NULL, 2, 2);
+    struct operands paths = parse_command_line(&parser, argc, argv, NULL, 2, 2);
 
     struct table before = {0}, after = {0};
     const char *error =

@@ -188,7 +188,7 @@ int
 command_stats(struct arena *arena, int argc, char **argv)
 {
     struct stats_flags flags = {.common.arena = arena, .jobs = 1, .repeats = 1};
-    struct operands paths = parse_arguments(&parser, argc, argv, &flags, 1, SIZE_MAX);
+    struct operands paths = parse_command_line(&parser, argc, argv, &flags, 1, SIZE_MAX);
     bool complete = true;
     struct operands files = find_shader_files(arena, paths, false, &complete);
     if (!files.count) {

@@ -92,7 +92,7 @@ command_status(struct arena *arena, int argc, char **argv)
         .doc = "Prints the daemon's build id and its counters for this user or app.",
     };
     struct status_flags flags = {0};
-    parse_arguments(&parser, argc, argv, &flags, 0, 0);
+    parse_command_line(&parser, argc, argv, &flags, 0, 0);
     return show_counters(arena, (struct question){OPERATION(STATUS), "status"}, flags.json);
 }
 
@@ -112,7 +112,7 @@ command_cache(struct arena *arena, int argc, char **argv)
         "were any. `clear` removes this user's entries, and those of the user's apps.",
     };
     struct status_flags flags = {0};
-    const char *action = parse_arguments(&parser, argc, argv, &flags, 1, 1).items[0];
+    const char *action = parse_command_line(&parser, argc, argv, &flags, 1, 1).items[0];
 
     if (!strcmp(action, "clear"))
         return show_counters(arena, (struct question){OPERATION(CACHE_CLEAR), "cache", flags.app},

@@ -102,7 +102,7 @@ int
 command_warm(struct arena *arena, int argc, char **argv)
 {
     struct warm_flags flags = {.common.arena = arena};
-    struct operands roots = parse_arguments(&parser, argc, argv, &flags, 1, SIZE_MAX);
+    struct operands roots = parse_command_line(&parser, argc, argv, &flags, 1, SIZE_MAX);
     for (size_t i = 0; i < roots.count; i++) {
         if (strcmp(roots.items[i], "-") != 0 && access(roots.items[i], R_OK) != 0) {
             complain("%s: %m", roots.items[i]);

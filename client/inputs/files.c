@@ -45,8 +45,8 @@ heading_length(const char *line)
     if (*line != '[')
         return 0;
     size_t length = strspn(line + 1, "abcdefghijklmnopqrstuvwxyz ");
-    bool named =
-        !strncmp(line, "[require]", 9) || !strncmp(line, "[test]", 6) || memchr(line, ' ', length);
+    bool named = !strncmp(line, "[require]", 9) || !strncmp(line, "[test]", 6) ||
+                 !strncmp(line, "[elements]", 10) || memchr(line, ' ', length);
     return named && line[1] != ' ' && line[1 + length] == ']' ? length : 0;
 }
 

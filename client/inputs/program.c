@@ -182,16 +182,21 @@ add_shader_section(struct program *program, const struct input_file *file,
     return NULL;
 }
 
-/* The first line is the string's name. */
+/* The first line is the string's name. As in GL, it replaces an earlier one of that name. */
 static void
 add_include(struct program *program, const struct section *section)
 {
     const char *name = section->text + strspn(section->text, " \t\n");
     const char *source = after_line(name);
-    VECTOR_PUSH(
-        program->arena, &program->includes,
-        (struct nv50cc_include){arena_copy_string(program->arena, name, strcspn(name, "\n")),
-                                {source, section->text + section->size - source}});
+    struct nv50cc_include include = {arena_copy_string(program->arena, name, strcspn(name, "\n")),
+                                     {source, section->text + section->size - source}};
+    for_each_item (earlier, &program->includes) {
+        if (!strcmp(earlier->path, include.path)) {
+            *earlier = include;
+            return;
+        }
+    }
+    VECTOR_PUSH(program->arena, &program->includes, include);
     program->request.includes = program->includes.items;
     program->request.include_count = program->includes.count;
 }

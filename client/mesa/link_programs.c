@@ -90,7 +90,7 @@ main(int argc, char **argv)
         return EXIT_SERVICE;
     struct request_flags flags = {.arena = &arena};
     argv[0] = "nv50cc-gl --warm";
-    struct operands roots = parse_arguments(&parser, argc, argv, &flags, 1, SIZE_MAX);
+    struct operands roots = parse_command_line(&parser, argc, argv, &flags, 1, SIZE_MAX);
     struct groups programs =
         group_into_programs(&arena, find_shader_files(&arena, roots, false, &(bool){true}));
 
