@@ -14,7 +14,7 @@ struct word {
     /* What its tokens are to the parser; TOKEN_WORD while that is not known, or it is a macro. */
     uint8_t kind;
     uint8_t keyword_feature; /* enum feature: what would make it a keyword */
-    uint32_t number;         /* a macro's parameter, from 1; a field's index, from 1 */
+    uint32_t number;         /* from 1: which parameter of a macro, field or included string */
     struct macro *macro;
     struct symbol *symbol; /* the innermost */
     struct overload *overloads;

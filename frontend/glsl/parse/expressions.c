@@ -127,6 +127,15 @@ result_is_unused(const struct parser *parser, const struct token *start)
            (next_is(parser, TOKEN_SEMICOLON) || next_is(parser, TOKEN_CLOSE_PAREN));
 }
 
+/* An input block and an output block are never one type, even if they are declared alike. */
+static void
+copy_block(struct ir_builder *builder, struct ir_expr *target, struct ir_expr *source)
+{
+    target = ir_pin_indices(builder, target);
+    for (uint32_t i = 0; i < target->type->length; i++)
+        ir_assign(builder, ir_field(builder, target, i), ir_field(builder, source, i));
+}
+
 /* The result reads the target again, so an index in it must not change meanwhile. */
 static struct value
 assign(struct parser *parser, struct value target, struct value value, bool is_unused)
@@ -138,6 +147,10 @@ assign(struct parser *parser, struct value target, struct value value, bool is_u
         parser_require(parser, target.position, FEATURE_ARRAY_VALUES, "assigning a whole array");
         if (!type->length)
             return parser_poison(parser, target.position, "cannot assign to an unsized array");
+    }
+    if (type->base == IR_INTERFACE && ir_types_match(type, value.expr->type)) {
+        copy_block(&parser->builder, target.expr, value.expr);
+        return (struct value){target.expr, target.position};
     }
     struct ir_expr *converted = parser_coerce(parser, value, type, "the assigned value");
     if (!converted)

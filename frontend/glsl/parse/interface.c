@@ -11,8 +11,7 @@ port_mode(struct parser *parser, const struct qualifiers *qualifiers)
     bool is_fragment = stage_is(parser, NV50CC_STAGE_FRAGMENT);
     unsigned refused = QUALIFIER_BIT(TOKEN_INOUT);
     if (!is_vertex)
-        refused |=
-            QUALIFIER_BIT(TOKEN_ATTRIBUTE) | (is_fragment ? 0 : QUALIFIER_BIT(TOKEN_VARYING));
+        refused |= QUALIFIER_BIT(TOKEN_ATTRIBUTE);
     parser_allow_qualifiers(parser, qualifiers, ~refused, "a global of this stage");
 
     if (has_qualifier(qualifiers, TOKEN_IN)) {

@@ -70,25 +70,52 @@ restart_chain(struct parser *parser, struct ir_block *top, struct ir_statement *
     builder->block = &ir_if(builder, undecided)->then_block;
 }
 
+/* An arm that can never run is checked and dropped, so what it calls need not be defined. */
+static void
+parse_arm(struct parser *parser, struct ir_block *block)
+{
+    struct ir_function *function = parser->builder.function;
+    uint32_t callee_count = function->callees.count;
+    struct ir_block dropped = {0};
+    parse_scoped_body(parser, block ? block : &dropped);
+    if (!block)
+        function->callees.count = callee_count;
+}
+
+/* Gives the block for the else arm, or NULL if that can never run. */
+static struct ir_block *
+parse_test_and_arm(struct parser *parser)
+{
+    struct ir_builder *builder = &parser->builder;
+    struct ir_expr *condition = parse_test(parser);
+    if (ir_is_constant(condition)) {
+        bool holds = condition->components[0];
+        parse_arm(parser, holds ? builder->block : NULL);
+        return holds ? NULL : builder->block;
+    }
+    struct ir_statement *statement = ir_if(builder, condition);
+    parse_arm(parser, &statement->then_block);
+    return &statement->else_block;
+}
+
 static void
 parse_if(struct parser *parser)
 {
-    struct ir_builder *builder = &parser->builder;
-    struct ir_block *top = builder->block;
+    struct ir_block *top = parser->builder.block;
     struct ir_statement *before_chain = top->last;
     unsigned depth = parser->statement_depth;
     for (;;) {
-        struct ir_statement *statement = ir_if(builder, parse_test(parser));
-        parse_scoped_body(parser, &statement->then_block);
+        struct ir_block *otherwise = parse_test_and_arm(parser);
         if (!accept_token(parser, TOKEN_ELSE))
             break;
         parser_note_line(parser);
-        if (!accept_token(parser, TOKEN_IF)) {
-            parse_scoped_body(parser, &statement->else_block);
+        if (!otherwise || !accept_token(parser, TOKEN_IF)) {
+            parse_arm(parser, otherwise);
             break;
         }
-        builder->block = &statement->else_block;
-        if (++parser->statement_depth - depth == LONGEST_ELSE_CHAIN) {
+        parser->statement_depth += otherwise != parser->builder.block;
+        parser->builder.block = otherwise;
+        if (parser->statement_depth - depth == LONGEST_ELSE_CHAIN) {
             struct ir_statement *before_rest = top->last;
             restart_chain(parser, top, before_chain);
             before_chain = before_rest;
@@ -96,7 +123,7 @@ parse_if(struct parser *parser)
         }
     }
     parser->statement_depth = depth;
-    builder->block = top;
+    parser->builder.block = top;
 }
 
 static void

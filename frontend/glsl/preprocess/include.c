@@ -26,27 +26,42 @@ normalize(struct arena *arena, const char *path)
     return result;
 }
 
-static const struct nv50cc_include *
-find_string(struct preprocessor *pp, const char *path)
+static struct word *
+path_word(struct preprocessor *pp, const char *path)
 {
-    path = normalize(pp->arena, path);
-    for (size_t i = 0; i < pp->request->include_count; i++) {
-        const struct nv50cc_include *string = &pp->request->includes[i];
-        if (!strcmp(string->path, path + (string->path[0] != '/')))
-            return string;
-    }
-    return NULL;
+    return words_intern_string(&pp->unit->words, normalize(pp->arena, path));
 }
 
-/* A relative path in quotes is first tried beside the string that includes it. */
+/* As with glNamedStringARB, a later string replaces an earlier one of its name. */
+static void
+index_strings(struct preprocessor *pp)
+{
+    for (size_t i = 0; i < pp->request->include_count; i++)
+        path_word(pp, pp->request->includes[i].path)->number = i + 1;
+    pp->has_indexed_strings = true;
+}
+
+static const struct nv50cc_include *
+find_string(struct preprocessor *pp, const char *folder, const char *path)
+{
+    uint32_t number = path_word(pp, arena_printf(pp->arena, "%s/%s", folder, path))->number;
+    return number ? &pp->request->includes[number - 1] : NULL;
+}
+
+/* A relative path is tried beside the string that includes it, if it is in quotes; then under each
+ * search path; then under the root. */
 static const struct nv50cc_include *
 resolve(struct preprocessor *pp, const char *path, bool is_quoted)
 {
+    if (!pp->has_indexed_strings)
+        index_strings(pp);
     const char *includer = pp->lexer.file->path;
     const struct nv50cc_include *string = NULL;
-    if (is_quoted && includer && *path != '/')
-        string = find_string(pp, arena_printf(pp->arena, "%s/../%s", includer, path));
-    return string ? string : find_string(pp, path);
+    if (*path != '/' && is_quoted && includer)
+        string = find_string(pp, arena_printf(pp->arena, "%s/..", includer), path);
+    for (size_t i = 0; *path != '/' && !string && i < pp->request->include_path_count; i++)
+        string = find_string(pp, pp->request->include_paths[i], path);
+    return string ? string : find_string(pp, "", path);
 }
 
 static void

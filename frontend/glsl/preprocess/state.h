@@ -48,6 +48,7 @@ struct preprocessor {
     uint32_t macro_token_count;
     uint32_t included_bytes;
     unsigned depth; /* of arguments, and of parentheses in #if */
+    bool has_indexed_strings;
     bool in_condition;
     uint32_t
         brace_count; /* those still open among the first `braces_counted` tokens of the output */
