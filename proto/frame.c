@@ -4,14 +4,14 @@
 #include <endian.h>
 
 struct header {
-    char magic[2];
+    uint8_t magic[2];
     uint16_t envelope_size;
     uint32_t body_size;
 };
 
 static_assert(sizeof(struct header) == FRAME_HEADER_BYTES, "the header has no padding");
 
-static const char magic[2] = {'N', '5'};
+static const uint8_t magic[2] = {'N', '5'};
 
 enum frame_state
 frame_parse(const uint8_t *bytes, size_t available, size_t body_limit, struct frame *frame)

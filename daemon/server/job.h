@@ -51,10 +51,10 @@ void job_submit(struct connection *connection, const Nv50cc__RequestEnvelope *en
 /* The request no longer waits for its job, and is the caller's to finish. */
 void job_cancel(struct request *request);
 
-/* The pool's and Redis's callbacks. */
+/* The pool's and Redis's callbacks, whose context is the server. */
 void job_ended(struct job *job, const struct result *result);
-void jobs_dispatch(void *server);
-void job_found_in_redis(void *server, const struct digest *key, struct blob *reply);
+void jobs_dispatch(void *context);
+void job_found_in_redis(void *context, const struct digest *key, struct blob *reply);
 
 /* At exit, once no request is left. */
 void jobs_drop(struct server *server);

@@ -141,8 +141,11 @@ reap_children(evutil_socket_t number, short events, void *context)
         if (worker) {
             worker->process = 0;
             worker->exit_status = status;
-            bury_if_gone(worker);
         }
+    }
+    for (struct worker *worker = TAILQ_FIRST(&pool->workers), *next; worker; worker = next) {
+        next = TAILQ_NEXT(worker, link);
+        bury_if_gone(worker);
     }
 }
 

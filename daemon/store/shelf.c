@@ -76,8 +76,7 @@ notice_file(struct shelf *shelf, const char *name)
     if (lstat(path.text, &status) != 0)
         return;
     struct shelved_pack *shelved;
-    LIST_FOREACH(shelved, &shelf->packs, link)
-    {
+    LIST_FOREACH (shelved, &shelf->packs, link) {
         if (is_unchanged(&shelved->status, &status)) {
             shelved->seen = true;
             return;
@@ -129,8 +128,7 @@ shelf_find(struct shelf *shelf, const struct digest *key, uint64_t now)
 {
     follow_folder(shelf, now);
     struct shelved_pack *shelved;
-    LIST_FOREACH(shelved, &shelf->packs, link)
-    {
+    LIST_FOREACH (shelved, &shelf->packs, link) {
         bool was_damaged = shelved->pack.met_damage;
         struct blob *reply = shelved->served ? pack_find_reply(&shelved->pack, key) : NULL;
         if (reply)
@@ -148,8 +146,7 @@ shelf_count(struct shelf *shelf, uint64_t now)
     follow_folder(shelf, now);
     struct shelf_census census = {0};
     struct shelved_pack *shelved;
-    LIST_FOREACH(shelved, &shelf->packs, link)
-    {
+    LIST_FOREACH (shelved, &shelf->packs, link) {
         census.served += shelved->served;
         census.stale += shelved->stale;
     }

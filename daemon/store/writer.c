@@ -44,7 +44,7 @@ configure(struct writer *writer)
     sql_script(&writer->sql,
                "PRAGMA synchronous = %s; PRAGMA secure_delete = FAST;"
                "PRAGMA temp_store = MEMORY; PRAGMA journal_size_limit = %lld",
-               writer->durable ? "NORMAL" : "OFF", (long long)(2 * transaction_bytes(writer)));
+               writer->durable ? "NORMAL" : "OFF", 2LL * transaction_bytes(writer));
     sqlite3_wal_hook(writer->sql.handle, count_log_pages, writer);
 }
 

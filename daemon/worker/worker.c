@@ -53,10 +53,14 @@ worker_answer(struct arena *arena, struct nv50cc_bytes body)
     jmp_buf exhausted;
     arena_reset(arena);
     arena->exhausted = &exhausted;
+    struct answer answer;
     if (setjmp(exhausted))
-        return (struct answer){NV50CC__REPLY_ENVELOPE__OUTCOME__TOO_LARGE,
-                               "the request needs more than the memory limit of 512 MiB"};
-    return compile_body(arena, body);
+        answer = (struct answer){NV50CC__REPLY_ENVELOPE__OUTCOME__TOO_LARGE,
+                                 "the request needs more than the memory limit of 512 MiB"};
+    else
+        answer = compile_body(arena, body);
+    arena->exhausted = NULL;
+    return answer;
 }
 
 static void

@@ -182,7 +182,7 @@ TEST(replays_are_bounded_in_number_and_size)
     struct daemon *daemon = daemon_create(NULL);
     struct blob *request = blob_copy("request", 7);
     const char *pattern = arena_printf(test_arena(), "%s/replays/*", daemon->cache.text);
-    for (uint8_t i = 0; i < 2 * REPLAY_COUNT_LIMIT; i++)
+    for (int i = 0; i < 2 * REPLAY_COUNT_LIMIT; i++)
         assert_true(replay_save(daemon->cache.text, &(struct digest){{i}}, request, 1 << 20));
     assert_int_equal(count_files(pattern), REPLAY_COUNT_LIMIT);
     assert_true(replay_save(daemon->cache.text, &(struct digest){{99}}, request, 1));
