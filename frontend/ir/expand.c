@@ -1,5 +1,5 @@
 /* Operators that Tesla has nothing like, written with simpler ones. Constant operands fold through
- * the same formulas, so a shader gets one answer whether or not the compiler knows the input.
+ * the same formulas.
  *
  * C leaves the order of a call's arguments open, so whatever adds a statement (KEEP) stands in a
  * declaration of its own: the output must not depend on the host's compiler. */
@@ -50,6 +50,19 @@ arc_tangent_2(struct ir_builder *builder, struct ir_expr *y, struct ir_expr *x)
     struct ir_expr *angle = first_quadrant_angle(builder, UNARY(ABS, y), run);
     angle = SELECT(BINARY(LESS, x, FLOAT(0)), BINARY(SUB, FLOAT(M_PI), angle), angle);
     return with_sign_of(builder, angle, y);
+}
+
+static struct ir_expr *
+fold_arc_tangent(struct ir_builder *builder, struct ir_expr *y, struct ir_expr *x)
+{
+    y = ir_splat(builder, y, x->type->rows);
+    x = ir_splat(builder, x, y->type->rows);
+    uint32_t *components;
+    struct ir_expr *angle = ir_blank_constant(builder, y->type, &components);
+    for (unsigned i = 0; i < y->type->rows; i++)
+        components[i] =
+            float_to_bits(atan2f(bits_to_float(y->components[i]), bits_to_float(x->components[i])));
+    return angle;
 }
 
 /* ---- Packing ---- */
@@ -339,6 +352,12 @@ ir_expand(struct ir_builder *builder, enum ir_op op, struct ir_expr *const *oper
         return BINARY(GEQUAL, operands[1], operands[0]);
     if (op == IR_OP_VECTOR_EXTRACT)
         return ir_index(builder, operands[0], operands[1]);
+
+    /* A constant expression may be compared with a literal, so it gets every digit. */
+    if (op == IR_OP_ATAN && ir_is_constant(operands[0]))
+        return fold_arc_tangent(builder, operands[0], FLOAT(1));
+    if (op == IR_OP_ATAN2 && ir_is_constant(operands[0]) && ir_is_constant(operands[1]))
+        return fold_arc_tangent(builder, operands[0], operands[1]);
 
     struct ir_expr *kept[4] = {KEEP(operands[0])};
     for (unsigned i = 1; i < ARRAY_LENGTH(kept); i++)

@@ -1,5 +1,6 @@
 #include "frontend/passes/passes.h"
 
+#include "frontend/ir/spelling.h"
 #include "frontend/ir/text.h"
 #include "frontend/passes/tree_passes.h"
 
@@ -11,7 +12,8 @@ run(struct ir_builder *builder, enum pass_id id, bool pass(struct ir_builder *),
         return;
     if (compilation->settings->listing == NV50CC_LISTING_PASSES) {
         ir_validate(builder->context, builder->shader);
-        text_printf(&compilation->listing, "; after %s\n", pass_table[id].name);
+        text_printf(&compilation->listing, "# %s shader, after %s\n",
+                    ir_stage_words.words[builder->shader->stage], pass_table[id].name);
         ir_print(builder->context, builder->shader, &compilation->listing);
     }
 }

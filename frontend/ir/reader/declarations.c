@@ -10,7 +10,8 @@ ir_read_choice(struct reader *reader, const struct ir_words *list, const char *w
     struct word word = scan_word(&reader->scanner, wanted);
     int index = FIND_WORD(list, word);
     if (index < 0)
-        scan_expected(&before, wanted);
+        scan_expected(reader->scanner.next >= reader->scanner.end ? &reader->scanner : &before,
+                      wanted);
     return index;
 }
 
@@ -56,13 +57,16 @@ recover_type(struct reader *reader, struct word name, const char **loss)
     if (is_beyond_tesla(name))
         READ_FAIL(reader, "Tesla has no type `%.*s'", WORD_ARGUMENTS(name));
 
-    const struct inferred *inferred = find_inferred(reader, bind_word(reader, name)->name);
+    struct binding *binding = bind_word(reader, name);
+    const struct inferred *inferred = find_inferred(reader, binding->name);
     if (!inferred)
         READ_FAIL(reader, "unknown type `%.*s'", WORD_ARGUMENTS(name));
     if (inferred->loss && !loss)
         READ_FAIL(reader, "%s", inferred->loss);
     if (inferred->loss)
         *loss = inferred->loss;
+    else
+        binding->type = inferred->type;
     return inferred->type;
 }
 
@@ -77,9 +81,7 @@ read_type_name(struct reader *reader, const char **loss)
         type = ir_find_builtin_struct(name.text, name.length);
     if (type)
         return type;
-    if (reader->scanner.next >= reader->scanner.end)
-        scan_expected(&reader->scanner, "`)'");
-    if (reader->is_own_format)
+    if (reader->is_own_format || reader->scanner.next >= reader->scanner.end)
         READ_FAIL(reader, "unknown type `%.*s'", WORD_ARGUMENTS(name));
     if (WORD_IS(name, "gl_PerVertex"))
         return ir_record_type(reader->context, IR_INTERFACE, "gl_PerVertex", NULL, 0);
@@ -182,8 +184,6 @@ apply_qualifier(struct reader *reader, struct ir_variable *variable, struct word
                !ir_set_flag(ir_variable_flags, variable, word.text, word.length) &&
                !apply_interpolation(&variable->qualifiers, word) &&
                !WORD_IS(word, "explicit_invariant")) {
-        if (reader->scanner.next >= reader->scanner.end)
-            scan_expected(&reader->scanner, "`)'");
         READ_FAIL(reader, "the qualifier `%.*s' is unknown, or beyond Tesla", WORD_ARGUMENTS(word));
     }
 }

@@ -56,7 +56,7 @@ static void
 descend(struct inference *inference)
 {
     if (++inference->depth > 8 * LIMIT_NESTING)
-        SCAN_FAIL(&inference->scanner,
+        scan_fail(&inference->scanner,
                   "an expression is too long for the types of fields to be inferred; define "
                   "the structs with --option ir_declarations='...'");
 }

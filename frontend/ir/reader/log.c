@@ -199,10 +199,19 @@ declares_unused(struct word form, const char *name)
     return rest.length && !find(rest, name);
 }
 
+static bool
+has_main(struct word form)
+{
+    while ((form = after(form, "function main")).length)
+        if (!is_word_byte(form.text[0]))
+            return true;
+    return false;
+}
+
 static _Noreturn void
 refuse_several_programs(const struct form *form)
 {
-    SCAN_FAIL(&form->start, "a second program starts here, and the log has no headings to choose "
+    scan_fail(&form->start, "a second program starts here, and the log has no headings to choose "
                             "by; make it with MESA_DEBUG=1, or cut it down to one program");
 }
 
@@ -214,7 +223,7 @@ mark_linked_forms(struct log *log)
     bool is_linked = false;
     for_each_item (form, &log->forms.list) {
         struct word text = text_of(form);
-        if (!form->is_own && (find(text, " function main\n") || find(text, " function main\r"))) {
+        if (!form->is_own && has_main(text)) {
             if (stages_seen >> form->stage & 1) {
                 if (is_linked)
                     refuse_several_programs(form);

@@ -3,8 +3,8 @@
 #include "frontend/ir/reader/reader.h"
 #include "frontend/ir/text.h"
 
-/* The usual source, which needs no search: it opens a list, and the next to start a line alone
- * would be a second shader's. */
+/* The usual source: one list, which can be read with no search. Mesa opens each form with a line
+ * that holds only "(", and we open ours with "(shader". */
 static bool
 is_one_form(const struct scanner *scanner)
 {
@@ -13,9 +13,10 @@ is_one_form(const struct scanner *scanner)
         last--;
     if (!scan_sees(scanner, '(') || last[-1] != ')')
         return false;
-    size_t size = last - scanner->next;
-    return !memmem(scanner->next, size, "\n(\n", 3) && !memmem(scanner->next, size, "\n(\r", 3) &&
-           !memmem(scanner->next, size, "\n(shader", 8);
+    for (const char *end = scanner->next; (end = memchr(end, '\n', last - end)); end++)
+        if (end[1] == '(' && ((unsigned char)end[2] < ' ' || !memcmp(end + 2, "shader", 6)))
+            return false;
+    return true;
 }
 
 static void
@@ -24,7 +25,7 @@ read_form(struct ir_context *context, const struct nv50cc_shader *source, struct
 {
     enum nv50cc_stage stage = form->stage == NV50CC_STAGE_FROM_TEXT ? source->stage : form->stage;
     if (stage == NV50CC_STAGE_FROM_TEXT && !form->is_own)
-        SCAN_FAIL(&form->start, "the text does not show which stage this is; give it with --stage");
+        scan_fail(&form->start, "the text does not show which stage this is; give it with --stage");
 
     struct ir_shader *shader = ir_read_shader(context, &form->start, source->source, stage);
     if (source->stage == NV50CC_STAGE_FROM_TEXT || source->stage == shader->stage)

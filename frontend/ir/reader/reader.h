@@ -89,7 +89,7 @@ struct reader {
     struct ir_variable *loaded_blocks[LIMIT_CONSTANT_BUFFERS];
 };
 
-#define READ_FAIL(reader, ...) SCAN_FAIL(&(reader)->scanner, __VA_ARGS__)
+#define READ_FAIL(reader, ...) scan_fail(&(reader)->scanner, __VA_ARGS__)
 
 /* How a variable is mentioned: the number of indices around it, and whether it is written. */
 struct mention {

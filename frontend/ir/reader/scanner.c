@@ -60,16 +60,29 @@ ir_scanner_location(const struct scanner *scanner)
 }
 
 void
+scan_fail(const struct scanner *scanner, const char *format, ...)
+{
+    struct text message = {.arena = scanner->compilation->arena};
+    va_list arguments;
+    va_start(arguments, format);
+    text_vprintf(&message, format, arguments);
+    va_end(arguments);
+    report_fatal(scanner->compilation, ir_scanner_location(scanner), "%s%s",
+                 scanner->next >= scanner->end ? "the text is cut off: " : "",
+                 text_string(&message));
+}
+
+void
 scan_expected(const struct scanner *scanner, const char *wanted)
 {
     struct word found = {scanner->next, 1};
     while (is_word_byte(found.text[0]) && is_word_byte(found.text[found.length]))
         found.length++;
     if (scanner->next >= scanner->end)
-        SCAN_FAIL(scanner, "the text is cut off: expected %s", wanted);
+        scan_fail(scanner, "expected %s", wanted);
     if (!*scanner->next)
-        SCAN_FAIL(scanner, "expected %s, but found a zero byte", wanted);
-    SCAN_FAIL(scanner, "expected %s, but found `%.*s'", wanted, WORD_ARGUMENTS(found));
+        scan_fail(scanner, "expected %s, but found a zero byte", wanted);
+    scan_fail(scanner, "expected %s, but found `%.*s'", wanted, WORD_ARGUMENTS(found));
 }
 
 void
@@ -88,9 +101,8 @@ scan_skip_rest(struct scanner *scanner)
 static _Noreturn void
 refuse_number(const struct scanner *scanner, struct word word, const char *wanted)
 {
-    if (scanner->next >= scanner->end)
-        scan_expected(scanner, "`)'");
-    SCAN_FAIL(scanner, "`%.*s' is not %s", WORD_ARGUMENTS(word), wanted);
+
+    scan_fail(scanner, "`%.*s' is not %s", WORD_ARGUMENTS(word), wanted);
 }
 
 static bool

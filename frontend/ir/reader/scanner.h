@@ -37,8 +37,8 @@ struct scanner ir_scanner_start(struct compilation *compilation, const char *tex
 
 struct location ir_scanner_location(const struct scanner *scanner);
 
-#define SCAN_FAIL(scanner, ...)                                                                    \
-    report_fatal((scanner)->compilation, ir_scanner_location(scanner), __VA_ARGS__)
+/* Reports an error at the cursor. At the end of the text, the cause is that it ends. */
+_Noreturn void scan_fail(const struct scanner *scanner, const char *format, ...) PRINTF_LIKE(2, 3);
 
 /* Fails with "expected ...", and says what is there instead. */
 _Noreturn void scan_expected(const struct scanner *scanner, const char *wanted);
