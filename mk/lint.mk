@@ -15,7 +15,7 @@ PYTHON_FILES = $(sort $(shell find examples tests -name '*.py'; grep -rl '^.!.*p
 # Debian's own interpreter, which is the one that sees Debian's modules.
 lint-python:
 	@/usr/bin/python3 -m flake8 --max-line-length 100 $(PYTHON_FILES)
-	@/usr/bin/python3 -m mypy --strict --ignore-missing-imports --scripts-are-modules \
+	@/usr/bin/python3 -m mypy --strict --scripts-are-modules \
 		--cache-dir $(BUILD)/mypy $(PYTHON_FILES)
 
 format:

@@ -131,17 +131,30 @@ place_attributes(struct slots *slots, struct nv50cc_varying *table)
 
 /* ---- Inputs of fragment shaders ---- */
 
-enum input_class { INPUT_COLOR, INPUT_INTERPOLATED, INPUT_FLAT, INPUT_UNMAPPED };
+/* The colours are one range, which the chip clamps and swaps by side. They come first, unless one
+ * is flat: then they lie where the interpolated inputs meet the flat ones. */
+enum input_class {
+    INPUT_FIRST_COLOR,
+    INPUT_INTERPOLATED,
+    INPUT_LAST_COLOR,
+    INPUT_FLAT_COLOR,
+    INPUT_FLAT,
+    INPUT_UNMAPPED
+};
 
 static enum input_class
-class_of(const struct tgsi_declaration *input)
+class_of(const struct tgsi_declaration *input, bool has_flat_color)
 {
     if (!input->usage_mask || input->semantic == NV50CC_SEMANTIC_POSITION ||
         input->semantic == NV50CC_SEMANTIC_FACE)
         return INPUT_UNMAPPED;
+
+    bool is_color = input->semantic == NV50CC_SEMANTIC_COLOR;
     if (input->interpolation == TGSI_INTERPOLATE_CONSTANT)
-        return INPUT_FLAT;
-    return input->semantic == NV50CC_SEMANTIC_COLOR ? INPUT_COLOR : INPUT_INTERPOLATED;
+        return is_color ? INPUT_FLAT_COLOR : INPUT_FLAT;
+    if (!is_color)
+        return INPUT_INTERPOLATED;
+    return has_flat_color ? INPUT_LAST_COLOR : INPUT_FIRST_COLOR;
 }
 
 /* Gives the mask of the window position's channels, among which 1/w always is. */
@@ -179,6 +192,7 @@ map_fragment_input(struct slots *slots, struct nv50cc_varying *table,
         binary->controls.attribute_enables[2] |= ENABLE_PRIMITIVE_ID;
 
     table[binary->input_count] = describe(input, index, place->mask, *next_word);
+    table[binary->input_count].follows_shade_model = input->interpolation == TGSI_INTERPOLATE_COLOR;
     table[binary->input_count++].linear = input->interpolation == TGSI_INTERPOLATE_LINEAR;
     pack_channels(place, next_word);
 }
@@ -194,10 +208,17 @@ place_interpolants(struct slots *slots, struct nv50cc_varying *table)
     unsigned position_mask = place_position(slots, &next_word);
     unsigned first_word = next_word;
     unsigned first_flat_word = next_word;
-    for (enum input_class class = INPUT_COLOR; class <= INPUT_FLAT; class ++) {
-        first_flat_word = next_word;
+    bool has_flat_color = false;
+    for_each_item (input, &program->inputs)
+        has_flat_color |= class_of(input, false) == INPUT_FLAT_COLOR;
+
+    for (enum input_class kind = INPUT_FIRST_COLOR; kind <= INPUT_FLAT; kind++) {
+        if (kind == INPUT_LAST_COLOR && has_flat_color)
+            controls->color_control += next_word - first_word;
+        if (kind == INPUT_FLAT_COLOR)
+            first_flat_word = next_word;
         for (uint32_t i = 0; i < program->inputs.count; i++)
-            if (class_of(&program->inputs.items[i]) == class)
+            if (class_of(&program->inputs.items[i], has_flat_color) == kind)
                 map_fragment_input(slots, table, &program->inputs.items[i], &slots->inputs[i], i,
                                    &next_word);
     }

@@ -109,8 +109,9 @@ build_derivative(struct builder *builder, struct value_ref a, bool across_x)
     a = build_unmodified(builder, a);
     unsigned operations = across_x ? ISA_QUAD_OPERATIONS(SUB, SUBR, SUB, SUBR)
                                    : ISA_QUAD_OPERATIONS(SUB, SUB, SUBR, SUBR);
-    struct recipe recipe = {ISA_QUADOP, across_x ? ISA_LANE_DX : ISA_LANE_DY, .source_count = 2,
-                            .quad_operations = operations, .sources = {a, a}};
+    struct insn_recipe recipe = {ISA_QUADOP, across_x ? ISA_LANE_DX : ISA_LANE_DY,
+                                 .source_count = 2, .quad_operations = operations,
+                                 .sources = {a, a}};
     return build_modified(builder, build_as_written(builder, &recipe), sign);
 }
 

@@ -6,7 +6,7 @@ enum { FACE_WORD = 0x3fc / 4, PRIMITIVE_ID_WORD = 0x18 / 4, SAMPLE_POSITION_SHIF
 static struct value_ref
 build_attribute(struct builder *builder, unsigned word)
 {
-    return build_as_written(builder, &(struct recipe){.op = OP_ATTRIBUTE, .value = 4 * word});
+    return build_as_written(builder, &(struct insn_recipe){.op = OP_ATTRIBUTE, .value = 4 * word});
 }
 
 struct value_ref
@@ -26,11 +26,11 @@ interpolate(struct translator *translator, unsigned op, unsigned word, unsigned 
     top.scope = top.function->scope;
     top.is_exact = false;
 
-    struct recipe recipe = {.op = op, .options = options, .value = 4 * word};
+    struct insn_recipe recipe = {.op = op, .options = options, .value = 4 * word};
     if (op == ISA_INTERP_SCALED) {
-        struct recipe reciprocal_w = {.op = ISA_INTERP,
-                                      .options = options,
-                                      .value = 4 * translator->slots->reciprocal_w_word};
+        struct insn_recipe reciprocal_w = {.op = ISA_INTERP,
+                                           .options = options,
+                                           .value = 4 * translator->slots->reciprocal_w_word};
         recipe.sources[recipe.source_count++] =
             build_unary(&top, ISA_RCP, build_as_written(&top, &reciprocal_w));
     }
@@ -108,8 +108,9 @@ read_indexed_attribute(struct translator *translator, const struct tgsi_operand 
         return read_input(translator, range.first + element.def->value, channel);
 
     unsigned word = translator->slots->inputs[range.first].words[channel];
-    return build_as_written(builder, &(struct recipe){ISA_LOAD_INPUT, .mode = 4, .source_count = 1,
-                                                      .value = 4 * word, .sources = {element}});
+    return build_as_written(builder,
+                            &(struct insn_recipe){ISA_LOAD_INPUT, .mode = 4, .source_count = 1,
+                                                  .value = 4 * word, .sources = {element}});
 }
 
 /* The handle of an input vertex, which goes into $a. */
@@ -127,8 +128,8 @@ vertex_handle(struct translator *translator, const struct tgsi_operand *operand)
     }
     if (is_immediate(vertex))
         return build_attribute(builder, vertex.def->value);
-    return build_as_written(builder, &(struct recipe){ISA_LOAD_INPUT, .mode = 2, .source_count = 1,
-                                                      .sources = {vertex}});
+    return build_as_written(builder, &(struct insn_recipe){ISA_LOAD_INPUT, .mode = 2,
+                                                           .source_count = 1, .sources = {vertex}});
 }
 
 struct value_ref
@@ -146,14 +147,14 @@ read_vertex_input(struct translator *translator, const struct tgsi_operand *oper
         struct value_ref words =
             build_binary_by(builder, ISA_SHL, element_of(translator, operand, range), 2);
         struct value_ref stride = build_as_written(
-            builder, &(struct recipe){.op = ISA_READ_SPECIAL, .mode = ISA_VERTEX_STRIDE});
-        handle = build(builder, &(struct recipe){ISA_MAD16, .source_count = 3,
-                                                 .sources = {words, stride, handle}});
+            builder, &(struct insn_recipe){.op = ISA_READ_SPECIAL, .mode = ISA_VERTEX_STRIDE});
+        handle = build(builder, &(struct insn_recipe){ISA_MAD16, .source_count = 3,
+                                                      .sources = {words, stride, handle}});
     }
 
     unsigned word = translator->slots->inputs[range.first].words[channel];
-    return build_as_written(builder, &(struct recipe){OP_VERTEX_INPUT, .source_count = 1,
-                                                      .value = 4 * word, .sources = {handle}});
+    return build_as_written(builder, &(struct insn_recipe){OP_VERTEX_INPUT, .source_count = 1,
+                                                           .value = 4 * word, .sources = {handle}});
 }
 
 static struct value_ref
@@ -165,7 +166,7 @@ read_sample_id(struct translator *translator)
                      compilation->settings->chip->name);
     translator->slots->binary->controls.per_sample = true;
     return build_as_written(&translator->builder,
-                            &(struct recipe){.op = ISA_READ_SPECIAL, .mode = ISA_SAMPLE_ID});
+                            &(struct insn_recipe){.op = ISA_READ_SPECIAL, .mode = ISA_SAMPLE_ID});
 }
 
 static struct value_ref
@@ -182,9 +183,9 @@ read_fragment_system_value(struct translator *translator, enum nv50cc_semantic s
     case NV50CC_SEMANTIC_SAMPLE_ID:
         return read_sample_id(translator);
     case NV50CC_SEMANTIC_SAMPLE_POSITION: {
-        struct recipe position = {.op = OP_UNIFORM,
-                                  .bank = NV50CC_DRIVER_BUFFER,
-                                  .value = NV50CC_DRIVER_SAMPLE_POSITIONS + 4 * channel};
+        struct insn_recipe position = {.op = OP_UNIFORM,
+                                       .bank = NV50CC_DRIVER_BUFFER,
+                                       .value = NV50CC_DRIVER_SAMPLE_POSITIONS + 4 * channel};
         if (channel > 1)
             return translator->zero;
         return build_indexed(&translator->builder, position, read_sample_id(translator),

@@ -39,7 +39,8 @@ absolute(struct builder *builder, struct value_ref a)
     struct value_ref zero = build_immediate(builder, 0);
     if (significant_bits(a) < 32)
         return a;
-    return build(builder, &(struct recipe){ISA_SAD, 0, ISA_SIGNED, 3, .sources = {a, zero, zero}});
+    return build(builder,
+                 &(struct insn_recipe){ISA_SAD, 0, ISA_SIGNED, 3, .sources = {a, zero, zero}});
 }
 
 static bool
@@ -64,7 +65,8 @@ add_product(struct builder *builder, enum halves halves, struct value_ref a, str
         return addend;
     if (is_bits(addend, 0))
         return build_binary_with(builder, ISA_MUL16, halves, 0, a, b);
-    return build(builder, &(struct recipe){ISA_MAD16, halves, 0, 3, .sources = {a, b, addend}});
+    return build(builder,
+                 &(struct insn_recipe){ISA_MAD16, halves, 0, 3, .sources = {a, b, addend}});
 }
 
 static struct value_ref
@@ -130,7 +132,7 @@ divide_by_constant(struct builder *builder, struct value_ref a, uint32_t divisor
 static struct value_ref
 estimate_quotient(struct builder *builder, struct value_ref a, struct value_ref reciprocal)
 {
-    struct recipe dividend = {ISA_I2F, ISA_ROUND_ZERO, 0, 1, .sources = {a}};
+    struct insn_recipe dividend = {ISA_I2F, ISA_ROUND_ZERO, 0, 1, .sources = {a}};
     struct value_ref quotient = build_binary_with(builder, ISA_FMUL, 0, ISA_TOWARD_ZERO,
                                                   build_as_written(builder, &dividend), reciprocal);
     return build_unary_with(builder, ISA_F2I, ISA_ROUND_ZERO, 0, quotient);
@@ -144,7 +146,7 @@ divide(struct builder *builder, struct value_ref a, struct value_ref b)
     if (is_immediate(b) && b.def->value)
         return divide_by_constant(builder, a, b.def->value);
 
-    struct recipe divisor = {ISA_I2F, ISA_ROUND_UP, 0, 1, .sources = {b}};
+    struct insn_recipe divisor = {ISA_I2F, ISA_ROUND_UP, 0, 1, .sources = {b}};
     struct value_ref reciprocal =
         build_unary(builder, ISA_RCP, build_as_written(builder, &divisor));
     reciprocal = build_binary_by(builder, ISA_IADD, reciprocal, -2U);
@@ -226,7 +228,7 @@ reverse_or_count(struct builder *builder, struct value_ref a, bool reverses)
 static struct value_ref
 highest_bit(struct builder *builder, struct value_ref a)
 {
-    struct recipe as_float = {ISA_I2F, ISA_ROUND_ZERO, 0, 1, .sources = {a}};
+    struct insn_recipe as_float = {ISA_I2F, ISA_ROUND_ZERO, 0, 1, .sources = {a}};
     struct value_ref exponent =
         build_binary_by(builder, ISA_SHR, build_as_written(builder, &as_float), MANTISSA_BITS);
     return signed_binary(builder, ISA_IMAX,

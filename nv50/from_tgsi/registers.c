@@ -100,7 +100,7 @@ has_constant_second(struct value_ref ref, unsigned op)
 
 /* Adds `index << shift` to a memory operand, taking constant terms and factors into the operand. */
 struct value_ref
-build_indexed(struct builder *builder, struct recipe operand, struct value_ref index,
+build_indexed(struct builder *builder, struct insn_recipe operand, struct value_ref index,
               unsigned shift)
 {
     if (has_constant_second(index, ISA_IADD) && index.def->operands[1].def->value < 0x1000) {
@@ -132,7 +132,7 @@ read_constant(struct translator *translator, const struct tgsi_operand *operand,
     if (!operand->indirect)
         return build_uniform(builder, operand->dimension, offset);
 
-    struct recipe uniform = {.op = OP_UNIFORM, .bank = operand->dimension, .value = offset};
+    struct insn_recipe uniform = {.op = OP_UNIFORM, .bank = operand->dimension, .value = offset};
     return build_indexed(builder, uniform, read_indirect(translator, operand->indirect),
                          VECTOR_SHIFT);
 }
@@ -163,10 +163,10 @@ access_local(struct translator *translator, const struct tgsi_operand *operand, 
 
     struct insn *access =
         build_unique(builder, data.def ? ISA_STORE_LOCAL : ISA_LOAD_LOCAL, sources, count);
-    access->mode = element_shift(array);
+    access->mode = is_immediate(element) ? 0 : element_shift(array);
     access->value = translator->array_offsets[operand->array - 1] +
                     4 * __builtin_popcount(array->usage_mask & ((1U << channel) - 1)) +
-                    (is_immediate(element) ? element.def->value << access->mode : 0);
+                    (is_immediate(element) ? element.def->value << element_shift(array) : 0);
     translator->obstacles += data.def != NULL;
     return ref_to(access);
 }

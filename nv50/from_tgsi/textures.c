@@ -17,8 +17,9 @@ struct lookup {
 static struct value_ref
 build_component(struct builder *builder, struct insn *texture, unsigned component)
 {
-    return build_as_written(builder, &(struct recipe){OP_COMPONENT, component, .source_count = 1,
-                                                      .sources = {ref_to(texture)}});
+    return build_as_written(builder,
+                            &(struct insn_recipe){OP_COMPONENT, component, .source_count = 1,
+                                                  .sources = {ref_to(texture)}});
 }
 
 /* A lookup whose predicate fails leaves junk. */
@@ -168,9 +169,9 @@ aim_at_sample(struct translator *translator, struct lookup *lookup, struct value
     struct value_ref entry = build_binary(builder, ISA_IADD, row, sample);
 
     for (unsigned axis = 0; axis < 2; axis++) {
-        struct recipe table = {.op = OP_UNIFORM,
-                               .bank = NV50CC_DRIVER_BUFFER,
-                               .value = NV50CC_DRIVER_SAMPLE_OFFSETS + 4 * axis};
+        struct insn_recipe table = {.op = OP_UNIFORM,
+                                    .bank = NV50CC_DRIVER_BUFFER,
+                                    .value = NV50CC_DRIVER_SAMPLE_OFFSETS + 4 * axis};
         struct value_ref corner = build_binary(builder, ISA_SHL, lookup->arguments[axis],
                                                samples_shift(translator, unit, axis));
         lookup->arguments[axis] =
@@ -190,9 +191,9 @@ static struct value_ref
 build_quad_operation(struct builder *builder, unsigned lane, unsigned operations,
                      struct value_ref theirs, struct value_ref own)
 {
-    return build_as_written(builder, &(struct recipe){ISA_QUADOP, lane, .source_count = 2,
-                                                      .quad_operations = operations,
-                                                      .sources = {theirs, own}});
+    return build_as_written(builder, &(struct insn_recipe){ISA_QUADOP, lane, .source_count = 2,
+                                                           .quad_operations = operations,
+                                                           .sources = {theirs, own}});
 }
 
 /* One lookup for the lanes that share each lane's bias. All four hold coordinates each time. */

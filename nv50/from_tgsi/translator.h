@@ -91,7 +91,7 @@ struct value_ref read_source(struct translator *translator,
 void write_results(struct translator *translator, const struct tgsi_instruction *instruction,
                    const struct value_ref results[4]);
 struct value_ref read_indirect(struct translator *translator, unsigned indirect);
-struct value_ref build_indexed(struct builder *builder, struct recipe operand,
+struct value_ref build_indexed(struct builder *builder, struct insn_recipe operand,
                                struct value_ref index, unsigned shift);
 
 /* inputs.c */

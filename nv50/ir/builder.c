@@ -128,7 +128,7 @@ is_available(const struct insn *insn)
 }
 
 static bool
-matches(const struct insn *insn, const struct recipe *recipe)
+matches(const struct insn *insn, const struct insn_recipe *recipe)
 {
     if (insn->op != recipe->op || insn->payload != recipe->payload || insn->mode != recipe->mode ||
         insn->options != recipe->options || insn->bank != recipe->bank ||
@@ -141,7 +141,7 @@ matches(const struct insn *insn, const struct recipe *recipe)
 }
 
 static bool
-matches_commuted(const struct insn *insn, const struct recipe *recipe)
+matches_commuted(const struct insn *insn, const struct insn_recipe *recipe)
 {
     return insn->op == recipe->op && insn->op < ISA_OP_COUNT && insn->operand_count == 2 &&
            recipe->source_count == 2 && same_ref(source_of(insn, 0), recipe->sources[1]) &&
@@ -152,7 +152,7 @@ matches_commuted(const struct insn *insn, const struct recipe *recipe)
 /* The hash ignores the order of the sources. It decides no order in the output, so addresses may
  * enter it. */
 static struct insn **
-bucket_of(const struct builder *builder, const struct recipe *recipe)
+bucket_of(const struct builder *builder, const struct insn_recipe *recipe)
 {
     uint64_t hash = recipe->payload + ((uint64_t)recipe->op << 32) + recipe->mode + recipe->bank;
     for (unsigned i = 0; i < recipe->source_count; i++) {
@@ -164,7 +164,7 @@ bucket_of(const struct builder *builder, const struct recipe *recipe)
 }
 
 static struct insn *
-look_up(struct insn **bucket, const struct recipe *recipe)
+look_up(struct insn **bucket, const struct insn_recipe *recipe)
 {
     for (struct insn **link = bucket, *insn; (insn = *link);) {
         if (!matches(insn, recipe) && !matches_commuted(insn, recipe))
@@ -178,7 +178,7 @@ look_up(struct insn **bucket, const struct recipe *recipe)
 }
 
 static struct value_ref
-number(struct builder *builder, const struct recipe *recipe)
+number(struct builder *builder, const struct insn_recipe *recipe)
 {
     struct insn **bucket = bucket_of(builder, recipe);
     bool shares = builder->shares_values || op_traits[recipe->op] & TRAIT_FLOATING;
@@ -206,7 +206,8 @@ number(struct builder *builder, const struct recipe *recipe)
 struct value_ref
 build_immediate(struct builder *builder, uint32_t bits)
 {
-    struct value_ref ref = number(builder, &(struct recipe){.op = OP_IMMEDIATE, .value = bits});
+    struct value_ref ref =
+        number(builder, &(struct insn_recipe){.op = OP_IMMEDIATE, .value = bits});
     ref.def->is_boolean = bits == 0 || bits == UINT32_MAX;
     ref.def->is_nonnegative = !(bits & SIGN_BIT);
     ref.def->significant_bits = bits ? 32 - __builtin_clz(bits) : 0;
@@ -247,17 +248,19 @@ build_unmodified(struct builder *builder, struct value_ref ref)
     if (!ref.modifiers)
         return ref;
     if (ref.modifiers & MOD_FLOAT)
-        return number(builder, &(struct recipe){ISA_FMOV, .source_count = 1, .sources = {ref}});
+        return number(builder,
+                      &(struct insn_recipe){ISA_FMOV, .source_count = 1, .sources = {ref}});
 
     struct insn *def = ref.def;
     if (ref.modifiers == MOD_NOT && (def->op == ISA_FSET || def->op == ISA_ISET)) {
         unsigned opposite = def->mode ^ (def->op == ISA_FSET ? ISA_ALWAYS : ISA_IF_LGE);
-        return number(builder, &(struct recipe){def->op, opposite, def->options, 2,
-                                                .sources = {source_of(def, 0), source_of(def, 1)}});
+        return number(builder,
+                      &(struct insn_recipe){def->op, opposite, def->options, 2,
+                                            .sources = {source_of(def, 0), source_of(def, 1)}});
     }
     unsigned op = ref.modifiers == MOD_NOT ? ISA_OR : ISA_IADD;
-    return number(builder, &(struct recipe){op, .source_count = 2,
-                                            .sources = {ref, build_immediate(builder, 0)}});
+    return number(builder, &(struct insn_recipe){op, .source_count = 2,
+                                                 .sources = {ref, build_immediate(builder, 0)}});
 }
 
 static struct value_ref
@@ -273,7 +276,7 @@ fit_modifiers(struct builder *builder, struct value_ref ref, unsigned accepted)
 }
 
 struct value_ref
-build_as_written(struct builder *builder, struct recipe *recipe)
+build_as_written(struct builder *builder, struct insn_recipe *recipe)
 {
     struct value_ref *sources = recipe->sources;
     for (unsigned i = 0; i < recipe->source_count; i++)
@@ -288,7 +291,7 @@ build_as_written(struct builder *builder, struct recipe *recipe)
 
 /* Rules look for a constant in the second source only. */
 static void
-put_constant_second(struct recipe *recipe)
+put_constant_second(struct insn_recipe *recipe)
 {
     bool compares = recipe->op == ISA_FSET || recipe->op == ISA_ISET;
     if (recipe->source_count != 2 || !(compares || (isa_commutes(recipe->op) && !recipe->mode)))
@@ -302,7 +305,7 @@ put_constant_second(struct recipe *recipe)
 }
 
 static struct value_ref
-simplify(struct builder *builder, struct recipe *recipe)
+simplify(struct builder *builder, struct insn_recipe *recipe)
 {
     if (is_immediate(recipe->sources[0]))
         put_constant_second(recipe);
@@ -317,7 +320,7 @@ simplify(struct builder *builder, struct recipe *recipe)
 }
 
 struct value_ref
-build(struct builder *builder, struct recipe *recipe)
+build(struct builder *builder, struct insn_recipe *recipe)
 {
     struct value_ref result = NO_VALUE;
     if (is_immediate(recipe->sources[0]) && !builder->disabled[PASS_CONSTANT_FOLDING])
@@ -361,7 +364,7 @@ struct insn *
 build_texture(struct builder *builder, unsigned op, unsigned options, struct isa_texture texture,
               const struct value_ref *arguments, unsigned count)
 {
-    struct recipe recipe = {.op = op, .options = options, .source_count = count};
+    struct insn_recipe recipe = {.op = op, .options = options, .source_count = count};
     recipe.texture = texture;
     memcpy(recipe.sources, arguments, count * sizeof *arguments);
     return build_as_written(builder, &recipe).def;

@@ -19,7 +19,7 @@ struct builder {
 };
 
 /* An instruction that is yet to be made; the fields are struct insn's. */
-struct recipe {
+struct insn_recipe {
     uint8_t op;
     uint8_t mode;
     uint16_t options;
@@ -48,10 +48,10 @@ enum { FLOAT_ONE = 0x3f800000 };
 void builder_start(struct builder *builder, struct function *function, size_t expected_count);
 
 /* Folds, simplifies and numbers. */
-struct value_ref build(struct builder *builder, struct recipe *recipe);
+struct value_ref build(struct builder *builder, struct insn_recipe *recipe);
 
 /* Only numbers. */
-struct value_ref build_as_written(struct builder *builder, struct recipe *recipe);
+struct value_ref build_as_written(struct builder *builder, struct insn_recipe *recipe);
 
 /* Always a new instruction. The sources' modifiers are applied first. */
 struct insn *build_unique(struct builder *builder, unsigned op, const struct value_ref *sources,
@@ -82,10 +82,10 @@ struct value_ref build_select(struct builder *builder, struct value_ref conditio
                               struct value_ref if_true, struct value_ref if_false);
 
 /* These give NO_VALUE if they can do nothing; simplification may also reorder the recipe. */
-struct value_ref fold_constants(struct builder *builder, const struct recipe *recipe);
-struct value_ref simplify_float(struct builder *builder, struct recipe *recipe);
-struct value_ref simplify_integer(struct builder *builder, struct recipe *recipe);
-struct value_ref simplify_choice(struct builder *builder, const struct recipe *recipe);
+struct value_ref fold_constants(struct builder *builder, const struct insn_recipe *recipe);
+struct value_ref simplify_float(struct builder *builder, struct insn_recipe *recipe);
+struct value_ref simplify_integer(struct builder *builder, struct insn_recipe *recipe);
+struct value_ref simplify_choice(struct builder *builder, const struct insn_recipe *recipe);
 
 /* The comparison that holds of (b, a) when the given one holds of (a, b). */
 static inline unsigned
@@ -153,14 +153,14 @@ static inline struct value_ref
 build_unary_with(struct builder *builder, unsigned op, unsigned mode, unsigned options,
                  struct value_ref a)
 {
-    return build(builder, &(struct recipe){op, mode, options, 1, .sources = {a}});
+    return build(builder, &(struct insn_recipe){op, mode, options, 1, .sources = {a}});
 }
 
 static inline struct value_ref
 build_binary_with(struct builder *builder, unsigned op, unsigned mode, unsigned options,
                   struct value_ref a, struct value_ref b)
 {
-    return build(builder, &(struct recipe){op, mode, options, 2, .sources = {a, b}});
+    return build(builder, &(struct insn_recipe){op, mode, options, 2, .sources = {a, b}});
 }
 
 static inline struct value_ref
@@ -192,7 +192,7 @@ static inline struct value_ref
 build_uniform(struct builder *builder, unsigned bank, uint32_t offset)
 {
     return build_as_written(builder,
-                            &(struct recipe){.op = OP_UNIFORM, .bank = bank, .value = offset});
+                            &(struct insn_recipe){.op = OP_UNIFORM, .bank = bank, .value = offset});
 }
 
 #endif

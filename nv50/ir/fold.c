@@ -34,7 +34,7 @@ compare(double a, double b, unsigned comparison)
 }
 
 static int64_t
-integer_source(const struct recipe *recipe, unsigned index)
+integer_source(const struct insn_recipe *recipe, unsigned index)
 {
     uint32_t bits = recipe->sources[index].def->value;
     if (op_traits[recipe->op] & TRAIT_HALF_SOURCES && index < 2)
@@ -53,7 +53,7 @@ float_to_integer(float value, bool is_signed)
 }
 
 static bool
-evaluate_float(const struct recipe *recipe, float a, float b, float *result)
+evaluate_float(const struct insn_recipe *recipe, float a, float b, float *result)
 {
     switch (recipe->op) {
     case ISA_FADD:
@@ -92,7 +92,7 @@ evaluate_float(const struct recipe *recipe, float a, float b, float *result)
 }
 
 static bool
-evaluate_integer(const struct recipe *recipe, int64_t a, int64_t b, uint32_t *result)
+evaluate_integer(const struct insn_recipe *recipe, int64_t a, int64_t b, uint32_t *result)
 {
     switch (recipe->op) {
     case ISA_IADD:
@@ -137,7 +137,7 @@ evaluate_integer(const struct recipe *recipe, int64_t a, int64_t b, uint32_t *re
 }
 
 struct value_ref
-fold_constants(struct builder *builder, const struct recipe *recipe)
+fold_constants(struct builder *builder, const struct insn_recipe *recipe)
 {
     for (unsigned i = 0; i < recipe->source_count; i++)
         if (!is_immediate(recipe->sources[i]))

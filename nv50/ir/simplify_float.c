@@ -85,8 +85,9 @@ simplify_sum(struct builder *builder, struct value_ref a, struct value_ref b)
     struct value_ref older = is_immediate(b) || a.def->id < b.def->id ? a : b;
     if (!(older.modifiers & MOD_NEG))
         return NO_VALUE;
-    struct recipe opposite = {ISA_FADD, .source_count = 2,
-                              .sources = {build_negated(builder, a), build_negated(builder, b)}};
+    struct insn_recipe opposite = {
+        ISA_FADD, .source_count = 2,
+        .sources = {build_negated(builder, a), build_negated(builder, b)}};
     return build_negated(builder, build_as_written(builder, &opposite));
 }
 
@@ -218,7 +219,7 @@ simplify_reciprocal(struct builder *builder, struct value_ref a)
 }
 
 static struct value_ref
-simplify_conversion(struct builder *builder, const struct recipe *recipe)
+simplify_conversion(struct builder *builder, const struct insn_recipe *recipe)
 {
     struct value_ref a = recipe->sources[0];
     if (a.modifiers)
@@ -238,7 +239,7 @@ simplify_conversion(struct builder *builder, const struct recipe *recipe)
 }
 
 struct value_ref
-simplify_float(struct builder *builder, struct recipe *recipe)
+simplify_float(struct builder *builder, struct insn_recipe *recipe)
 {
     struct value_ref a = recipe->sources[0];
     struct value_ref b = recipe->sources[1];

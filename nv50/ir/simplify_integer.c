@@ -60,7 +60,7 @@ simplify_xor(struct builder *builder, struct value_ref a, struct value_ref b)
 }
 
 static struct value_ref
-simplify_shift(struct builder *builder, const struct recipe *recipe)
+simplify_shift(struct builder *builder, const struct insn_recipe *recipe)
 {
     struct value_ref a = recipe->sources[0];
     struct value_ref count = recipe->sources[1];
@@ -89,7 +89,7 @@ simplify_comparison(struct builder *builder, unsigned comparison, struct value_r
 }
 
 struct value_ref
-simplify_integer(struct builder *builder, struct recipe *recipe)
+simplify_integer(struct builder *builder, struct insn_recipe *recipe)
 {
     struct value_ref a = recipe->sources[0];
     struct value_ref b = recipe->sources[1];
@@ -195,7 +195,7 @@ match_choice_of_constants(struct builder *builder, const struct insn *def,
 
 /* op(c ? j : k, constant) as c ? op(j, constant) : op(k, constant), if a mask can make that. */
 struct value_ref
-simplify_choice(struct builder *builder, const struct recipe *recipe)
+simplify_choice(struct builder *builder, const struct insn_recipe *recipe)
 {
     struct value_ref choice = recipe->sources[0];
     struct value_ref condition;
@@ -205,7 +205,7 @@ simplify_choice(struct builder *builder, const struct recipe *recipe)
         return NO_VALUE;
 
     for (unsigned i = 0; i < 2; i++) {
-        struct recipe arm = *recipe;
+        struct insn_recipe arm = *recipe;
         arm.sources[0] = build_modified(builder, arms[i], choice.modifiers);
         arms[i] = fold_constants(builder, &arm);
         if (!arms[i].def)

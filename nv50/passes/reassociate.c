@@ -122,7 +122,7 @@ share_pair(struct function *function, struct pair *pair, struct insn *outer, str
         struct insn *first = pair->waiting;
         struct nesting first_nesting;
         pair->waiting = outer;
-        if (!first || first == outer || first->region != outer->region ||
+        if (!first || first == outer || first == nesting.inner || first->region != outer->region ||
             !match_nesting(first, pair, &first_nesting))
             return false;
         pair->product = insert_pair_product(function, pair, first);
@@ -235,7 +235,8 @@ find_sharer(const struct unscaling *unscaling, unsigned index)
     struct insn *root = unscaling->roots[index];
     for (unsigned i = 0; root->op == ISA_FMUL && i < index; i++) {
         struct insn *earlier = unscaling->roots[i];
-        if (earlier->op == ISA_FMUL &&
+        if (earlier->op == ISA_FMUL && earlier->order < root->order &&
+            earlier->scope == root->scope &&
             other_factor(unscaling, earlier)->def == other_factor(unscaling, root)->def)
             return i;
     }
