@@ -7,7 +7,7 @@
 #include "util/compilation.h"
 
 /* This many zero bytes follow a text, so that it can be read a word at a time. */
-enum { SOURCE_PADDING = 16 };
+enum { SOURCE_PADDING = 32 };
 
 /* What a #line directive said of the text from `offset` on. */
 struct line_mark {

@@ -17,6 +17,8 @@ struct unit {
 };
 
 #define COLD __attribute__((cold))
+/* For a large function that would make its caller save registers on the common path. */
+#define NOINLINE __attribute__((noinline))
 
 COLD void glsl_warning(struct unit *unit, uint32_t position, const char *format, ...)
     PRINTF_LIKE(3, 4);

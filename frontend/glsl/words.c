@@ -78,25 +78,3 @@ words_forget_kinds(struct words *words)
         for (struct word *word = words->buckets[i]; word; word = word->next)
             word->kind = TOKEN_WORD;
 }
-
-const void *
-word_find_row(const struct word *word, const void *rows, size_t count, size_t row_size)
-{
-    uint64_t start = load_text(word->text, 8);
-    uint64_t rank = __builtin_bswap64(start);
-    const char *row = rows;
-    const char *end = row + count * row_size;
-    while (count) {
-        size_t half = count / 2;
-        if (__builtin_bswap64(load_text(row + half * row_size, 8)) < rank) {
-            row += (half + 1) * row_size;
-            count -= half + 1;
-        } else {
-            count = half;
-        }
-    }
-    for (; row < end && load_text(row, 8) == start; row += row_size)
-        if (word->length < 8 || !strcmp(row, word->text))
-            return row;
-    return NULL;
-}

@@ -38,9 +38,12 @@ struct word *words_add(struct words *words, const char *text, size_t length, uin
 static inline uint64_t
 load_text(const char *text, size_t length)
 {
+    static const uint64_t masks[] = {0,          0xff,         0xffff,         0xffffff,
+                                     0xffffffff, 0xffffffffff, 0xffffffffffff, 0xffffffffffffff,
+                                     UINT64_MAX};
     uint64_t chunk;
     memcpy(&chunk, text, sizeof chunk);
-    return length >= 8 ? le64toh(chunk) : le64toh(chunk) & ((UINT64_C(1) << 8 * length) - 1);
+    return le64toh(chunk) & masks[MIN(length, 8)];
 }
 
 /* `text` must be readable up to a multiple of eight bytes. A new word has no meaning yet. */
@@ -78,13 +81,29 @@ void words_forget_kinds(struct words *words);
 
 #define word_is(word, literal)                                                                     \
     ((word)->length == sizeof(literal) - 1 && !memcmp((word)->text, literal, sizeof(literal) - 1))
-#define word_starts_with(word, literal)                                                            \
-    ((word)->length >= sizeof(literal) - 1 && !memcmp((word)->text, literal, sizeof(literal) - 1))
+/* The literal has at most eight bytes. */
+#define word_starts_with(word, literal) (!memcmp((word)->text, literal, sizeof(literal) - 1))
 
 enum { TABLE_NAME_SIZE = 24 };
 
 /* The first row that has the word's name, or NULL. Rows begin with `char name[TABLE_NAME_SIZE]`,
  * and are sorted as strcmp would. */
-const void *word_find_row(const struct word *word, const void *rows, size_t count, size_t row_size);
+static inline __attribute__((always_inline)) const void *
+word_find_row(const struct word *word, const void *rows, size_t count, size_t row_size)
+{
+    uint64_t start = load_text(word->text, 8);
+    uint64_t rank = __builtin_bswap64(start);
+    const char *row = rows;
+    const char *end = row + count * row_size;
+#pragma GCC unroll 16
+    for (; count > 1; count -= count / 2) {
+        const char *middle = row + count / 2 * row_size;
+        row = __builtin_bswap64(load_text(middle - row_size, 8)) < rank ? middle : row;
+    }
+    for (; row < end && load_text(row, 8) == start; row += row_size)
+        if (word->length < 8 || !strcmp(row, word->text))
+            return row;
+    return NULL;
+}
 
 #endif

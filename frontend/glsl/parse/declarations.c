@@ -172,11 +172,10 @@ variable_in_this_scope(struct parser *parser, struct word *word)
 
 /* From after the name. */
 static void
-parse_declarator(struct parser *parser, struct declarator declarator)
+parse_declarator(struct parser *parser, const struct qualifiers *qualifiers,
+                 const struct ir_type *base, const struct token *name, enum ir_mode mode)
 {
-    const struct qualifiers *qualifiers = declarator.qualifiers;
-    const struct token *name = declarator.name;
-    declarator.type = parse_array_suffix(parser, declarator.type);
+    struct declarator declarator = {qualifiers, name, parse_array_suffix(parser, base), mode};
     struct ir_variable *earlier = variable_in_this_scope(parser, name->word);
     if (!earlier || !earlier->builtin)
         check_type(parser, &declarator);
@@ -207,7 +206,8 @@ parse_declarator(struct parser *parser, struct declarator declarator)
 struct value
 parse_condition_variable(struct parser *parser)
 {
-    struct qualifiers qualifiers = parse_qualifiers(parser, false);
+    struct qualifiers qualifiers;
+    parse_qualifiers(parser, &qualifiers, false);
     const struct ir_type *type = parse_type(parser);
     const struct token *name = expect_identifier(parser);
     if (!next_is(parser, TOKEN_ASSIGN))
@@ -251,28 +251,26 @@ parse_declaration(struct parser *parser)
         parse_precision_statement(parser);
         return;
     }
-    struct qualifiers qualifiers = parse_qualifiers(parser, false);
+    struct qualifiers qualifiers;
+    parse_qualifiers(parser, &qualifiers, false);
     if (qualifiers.words && !next_is(parser, TOKEN_TYPE) &&
         parse_typeless_declaration(parser, &qualifiers))
         return;
 
-    struct declarator declarator = {&qualifiers, .type = parse_type(parser)};
-    if (next_is(parser, TOKEN_SEMICOLON) || next_is(parser, TOKEN_COMMA))
-        check_nameless(parser, &qualifiers, declarator.type);
-    else
-        declarator.name = expect_identifier(parser);
-    if (declarator.name && next_is(parser, TOKEN_OPEN_PAREN)) {
-        parse_function(parser, &qualifiers, declarator.type, declarator.name);
+    const struct ir_type *type = parse_type(parser);
+    bool is_nameless = next_is(parser, TOKEN_SEMICOLON) || next_is(parser, TOKEN_COMMA);
+    const struct token *name = is_nameless ? NULL : expect_identifier(parser);
+    if (next_is(parser, TOKEN_OPEN_PAREN)) {
+        parse_function(parser, &qualifiers, type, name);
         return;
     }
 
-    if (declarator.name || next_is(parser, TOKEN_COMMA))
-        declarator.mode = parser_mode_of(parser, &qualifiers);
-    if (declarator.name)
-        parse_declarator(parser, declarator);
-    while (accept_token(parser, TOKEN_COMMA)) {
-        declarator.name = expect_identifier(parser);
-        parse_declarator(parser, declarator);
-    }
+    enum ir_mode mode = parser_mode_of(parser, &qualifiers);
+    if (name)
+        parse_declarator(parser, &qualifiers, type, name, mode);
+    else
+        check_nameless(parser, &qualifiers, type);
+    while (accept_token(parser, TOKEN_COMMA))
+        parse_declarator(parser, &qualifiers, type, expect_identifier(parser), mode);
     expect_token(parser, TOKEN_SEMICOLON);
 }

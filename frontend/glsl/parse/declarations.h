@@ -74,7 +74,16 @@ layout_or(const struct qualifiers *qualifiers, unsigned kind, int32_t otherwise)
 
 /* ---- qualifiers.c ---- */
 
-struct qualifiers parse_qualifiers(struct parser *parser, bool of_parameter);
+void parse_given_qualifiers(struct parser *parser, struct qualifiers *qualifiers,
+                            bool of_parameter);
+
+static inline void
+parse_qualifiers(struct parser *parser, struct qualifiers *qualifiers, bool of_parameter)
+{
+    *qualifiers = (struct qualifiers){.position = parser->token->position};
+    if (parser->token->kind >= TOKEN_CONST)
+        parse_given_qualifiers(parser, qualifiers, of_parameter);
+}
 
 /* Each reports the first qualifier that is not in `allowed`, as one that `what` cannot have. */
 void parser_allow_qualifiers(struct parser *parser, const struct qualifiers *qualifiers,

@@ -160,7 +160,7 @@ assign(struct parser *parser, struct value target, struct value value, bool is_u
     return (struct value){place, target.position};
 }
 
-static struct value
+static NOINLINE struct value
 step(struct parser *parser, const struct token *symbol, struct value target, bool gives_old_value)
 {
     struct ir_builder *builder = &parser->builder;
@@ -177,6 +177,12 @@ step(struct parser *parser, const struct token *symbol, struct value target, boo
     struct value next = {ir_binary(builder, op, old, one), symbol->position};
     struct value result = assign(parser, target, next, gives_old_value);
     return gives_old_value ? (struct value){old, target.position} : result;
+}
+
+static inline bool
+sees_suffix(const struct parser *parser)
+{
+    return parser->token->kind >= TOKEN_OPEN_BRACKET && parser->token->kind <= TOKEN_DECREMENT;
 }
 
 static struct value
@@ -198,26 +204,36 @@ parse_suffixes(struct parser *parser, const struct token *start, struct value va
     }
 }
 
-static struct value
-parse_unary(struct parser *parser)
+static NOINLINE struct value
+parse_any_unary(struct parser *parser)
 {
     const struct token *token = parser->token;
     unsigned kind = token->kind;
     if (LIKELY(kind > TOKEN_TILDE) ||
         (kind < TOKEN_INCREMENT && kind != TOKEN_MINUS && kind != TOKEN_PLUS)) {
         struct value value = parse_primary(parser);
-        kind = parser->token->kind;
-        return kind >= TOKEN_OPEN_BRACKET && kind <= TOKEN_DECREMENT
-                   ? parse_suffixes(parser, token, value)
-                   : value;
+        return sees_suffix(parser) ? parse_suffixes(parser, token, value) : value;
     }
     parser->token++;
     enter_expression(parser);
-    struct value operand = parse_unary(parser);
+    struct value operand = parse_any_unary(parser);
     parser->expression_depth--;
     if (kind == TOKEN_INCREMENT || kind == TOKEN_DECREMENT)
         return step(parser, token, operand, false);
     return parser_apply_unary(parser, token, operand);
+}
+
+/* Most operands are a variable, which takes no call. */
+static inline struct value
+parse_unary(struct parser *parser)
+{
+    const struct token *token = parser->token;
+    const struct symbol *symbol = token->kind == TOKEN_IDENTIFIER ? token->word->symbol : NULL;
+    if (!symbol || symbol->kind != SYMBOL_VARIABLE || token[1].kind == TOKEN_OPEN_PAREN)
+        return parse_any_unary(parser);
+    parser->token++;
+    struct value value = {ir_use(symbol->variable), token->position, .is_place = true};
+    return sees_suffix(parser) ? parse_suffixes(parser, token, value) : value;
 }
 
 /* Assigns one arm's value or the other's to a temporary, under a branch. */
@@ -240,7 +256,7 @@ branch(struct parser *parser, struct ir_expr *condition, struct arm arms[2])
     return result;
 }
 
-static struct value
+static NOINLINE struct value
 parse_short_circuit(struct parser *parser, enum token_kind kind, struct value left)
 {
     struct ir_builder *builder = &parser->builder;
@@ -317,7 +333,7 @@ unify_arms(struct parser *parser, struct arm arms[2], uint32_t position)
            parser_require(parser, position, FEATURE_GLSL_120, "choosing an array with '?:'");
 }
 
-static struct value
+static NOINLINE struct value
 parse_choice(struct parser *parser, struct value test)
 {
     struct ir_builder *builder = &parser->builder;
@@ -352,7 +368,7 @@ parse_choice(struct parser *parser, struct value test)
         test.position};
 }
 
-static struct value
+static NOINLINE struct value
 parse_assigned_value(struct parser *parser, const struct token *start, struct value target)
 {
     const struct token *symbol = parser->token++;

@@ -46,7 +46,8 @@ check_parameter(struct parser *parser, const struct qualifiers *qualifiers,
 static struct parameter
 parse_parameter(struct parser *parser)
 {
-    struct qualifiers qualifiers = parse_qualifiers(parser, true);
+    struct qualifiers qualifiers;
+    parse_qualifiers(parser, &qualifiers, true);
     const struct ir_type *type = parse_type(parser);
     const struct token *name = NULL;
     if (!next_is(parser, TOKEN_COMMA) && !next_is(parser, TOKEN_CLOSE_PAREN)) {
@@ -82,15 +83,18 @@ parse_parameters(struct parser *parser, struct header *header)
     expect_token(parser, TOKEN_CLOSE_PAREN);
 }
 
+/* Each struct is searched once, as one may be held many times over. */
 static bool
-holds_array(const struct ir_type *type)
+holds_array(struct parser *parser, const struct ir_type *type)
 {
-    /* A struct that nests no deeper than itself holds neither arrays nor other structs. */
-    for (uint32_t i = 0; type->base == IR_STRUCT && type->nesting > 1 && i < type->length; i++)
-        if ((!i || type->fields[i].type != type->fields[i - 1].type) &&
-            holds_array(type->fields[i].type))
+    if (type->base != IR_STRUCT)
+        return type->base == IR_ARRAY;
+    struct word *known_free = words_intern_pair(&parser->unit->words, type, 0);
+    for (uint32_t i = 0; !known_free->number && i < type->length; i++)
+        if (holds_array(parser, type->fields[i].type))
             return true;
-    return type->base == IR_ARRAY;
+    known_free->number = 1;
+    return false;
 }
 
 static void
@@ -106,7 +110,7 @@ check_return_type(struct parser *parser, const struct header *header)
 
     bool is_es_100 = parser->language->is_es && parser->language->version == 100;
     if ((type->base == IR_ARRAY && !type->component_count) || type->has_sampler ||
-        type->base == IR_SUBROUTINE || (is_es_100 && holds_array(type)))
+        type->base == IR_SUBROUTINE || (is_es_100 && holds_array(parser, type)))
         parser_error(parser, position, "a function cannot return %s", type->name);
     if (word_is(header->name->word, "main") && (type->base != IR_VOID || header->parameters.count))
         parser_error(parser, position, "main must be void, with no parameters");

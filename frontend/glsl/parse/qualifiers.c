@@ -194,30 +194,28 @@ check_against_earlier(struct parser *parser, unsigned earlier, const struct toke
                                     first_qualifier_name(followers)));
 }
 
-struct qualifiers
-parse_qualifiers(struct parser *parser, bool of_parameter)
+void
+parse_given_qualifiers(struct parser *parser, struct qualifiers *qualifiers, bool of_parameter)
 {
-    struct qualifiers qualifiers = {.position = parser->token->position};
     while (parser->token->kind >= TOKEN_CONST) {
         const struct token *keyword = parser->token++;
         unsigned bit = QUALIFIER_BIT(keyword->kind);
-        if (qualifiers.words)
-            check_against_earlier(parser, qualifiers.words, keyword, of_parameter);
-        qualifiers.words |= bit;
+        if (qualifiers->words)
+            check_against_earlier(parser, qualifiers->words, keyword, of_parameter);
+        qualifiers->words |= bit;
 
         if (bit & QUALIFIERS_INTERPOLATION)
-            qualifiers.interpolation = IR_SMOOTH + keyword->kind - TOKEN_SMOOTH;
+            qualifiers->interpolation = IR_SMOOTH + keyword->kind - TOKEN_SMOOTH;
         else if (bit & QUALIFIERS_PRECISION)
-            qualifiers.precision = IR_LOWP + keyword->kind - TOKEN_LOWP;
+            qualifiers->precision = IR_LOWP + keyword->kind - TOKEN_LOWP;
         else if (keyword->kind == TOKEN_LAYOUT)
-            parse_layout(parser, &qualifiers, keyword->position);
+            parse_layout(parser, qualifiers, keyword->position);
         else if (keyword->kind == TOKEN_SUBROUTINE && accept_token(parser, TOKEN_OPEN_PAREN))
-            parse_subroutine_types(parser, &qualifiers);
+            parse_subroutine_types(parser, qualifiers);
     }
     /* EXT_gpu_shader4 spells a fragment output `varying out`. */
-    if (has_qualifier(&qualifiers, TOKEN_OUT))
-        qualifiers.words &= ~QUALIFIER_BIT(TOKEN_VARYING);
-    return qualifiers;
+    if (has_qualifier(qualifiers, TOKEN_OUT))
+        qualifiers->words &= ~QUALIFIER_BIT(TOKEN_VARYING);
 }
 
 void

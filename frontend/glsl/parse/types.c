@@ -137,7 +137,8 @@ parse_precision_statement(struct parser *parser)
 static void
 parse_member_declaration(struct parser *parser, struct members *members)
 {
-    struct qualifiers qualifiers = parse_qualifiers(parser, false);
+    struct qualifiers qualifiers;
+    parse_qualifiers(parser, &qualifiers, false);
     if (next_is(parser, TOKEN_STRUCT) && parser_has(parser, FEATURE_GLSL_120_OR_ES))
         parser_error(parser, parser->token->position,
                      "a struct cannot be defined inside a struct or block");

@@ -1,6 +1,15 @@
 #include "frontend/glsl/preprocess/lexer.h"
 
 const uint8_t byte_classes[256] = {
+    [0 ... '\b'] = BYTE_STRAY,
+    ['\r' ... ' ' - 1] = BYTE_STRAY,
+    [0x7f ... 0xff] = BYTE_STRAY,
+    ['"'] = BYTE_STRAY,
+    ['$'] = BYTE_STRAY,
+    ['\''] = BYTE_STRAY,
+    ['@'] = BYTE_STRAY,
+    ['\\'] = BYTE_STRAY,
+    ['`'] = BYTE_STRAY,
     [' '] = BYTE_BLANK,
     ['\t'] = BYTE_BLANK,
     ['\v'] = BYTE_BLANK,
@@ -21,28 +30,40 @@ const uint8_t byte_classes[256] = {
     [':'] = BYTE_SINGLE + TOKEN_COLON,
     ['?'] = BYTE_SINGLE + TOKEN_QUESTION,
     ['~'] = BYTE_SINGLE + TOKEN_TILDE,
+    ['*'] = BYTE_OPERATOR + TOKEN_STAR,
+    ['/'] = BYTE_OPERATOR + TOKEN_SLASH,
+    ['%'] = BYTE_OPERATOR + TOKEN_PERCENT,
+    ['+'] = BYTE_OPERATOR + TOKEN_PLUS,
+    ['-'] = BYTE_OPERATOR + TOKEN_MINUS,
+    ['&'] = BYTE_OPERATOR + TOKEN_AMPERSAND,
+    ['^'] = BYTE_OPERATOR + TOKEN_CARET,
+    ['|'] = BYTE_OPERATOR + TOKEN_BAR,
+    ['<'] = BYTE_OPERATOR + TOKEN_LESS,
+    ['>'] = BYTE_OPERATOR + TOKEN_GREATER,
+    ['='] = BYTE_OPERATOR + TOKEN_ASSIGN,
+    ['!'] = BYTE_OPERATOR + TOKEN_BANG,
+    ['#'] = BYTE_OPERATOR + TOKEN_HASH,
+    ['.'] = BYTE_OPERATOR + TOKEN_DOT,
 };
 
-/* An operator's kind when alone, before '=', and doubled. No operator is a doubled star, so 0
- * means none. */
+/* What an operator becomes before '=', and when doubled. No such form is a star, so 0 means none.
+ */
 static const struct operator_forms {
-    bool exists;
-    uint8_t alone, with_equals, doubled;
-} operator_forms[128] = {
-    ['*'] = {true, TOKEN_STAR, TOKEN_STAR_ASSIGN},
-    ['/'] = {true, TOKEN_SLASH, TOKEN_SLASH_ASSIGN},
-    ['%'] = {true, TOKEN_PERCENT, TOKEN_PERCENT_ASSIGN},
-    ['+'] = {true, TOKEN_PLUS, TOKEN_PLUS_ASSIGN, TOKEN_INCREMENT},
-    ['-'] = {true, TOKEN_MINUS, TOKEN_MINUS_ASSIGN, TOKEN_DECREMENT},
-    ['&'] = {true, TOKEN_AMPERSAND, TOKEN_AMPERSAND_ASSIGN, TOKEN_AND},
-    ['^'] = {true, TOKEN_CARET, TOKEN_CARET_ASSIGN, TOKEN_XOR},
-    ['|'] = {true, TOKEN_BAR, TOKEN_BAR_ASSIGN, TOKEN_OR},
-    ['<'] = {true, TOKEN_LESS, TOKEN_LESS_EQUAL, TOKEN_SHIFT_LEFT},
-    ['>'] = {true, TOKEN_GREATER, TOKEN_GREATER_EQUAL, TOKEN_SHIFT_RIGHT},
-    ['='] = {true, TOKEN_ASSIGN, TOKEN_EQUAL},
-    ['!'] = {true, TOKEN_BANG, TOKEN_NOT_EQUAL},
-    ['#'] = {true, TOKEN_HASH, 0, TOKEN_PASTE},
-    ['.'] = {true, TOKEN_DOT},
+    uint8_t with_equals, doubled;
+} operator_forms[TOKEN_NUMBER] = {
+    [TOKEN_STAR] = {TOKEN_STAR_ASSIGN},
+    [TOKEN_SLASH] = {TOKEN_SLASH_ASSIGN},
+    [TOKEN_PERCENT] = {TOKEN_PERCENT_ASSIGN},
+    [TOKEN_PLUS] = {TOKEN_PLUS_ASSIGN, TOKEN_INCREMENT},
+    [TOKEN_MINUS] = {TOKEN_MINUS_ASSIGN, TOKEN_DECREMENT},
+    [TOKEN_AMPERSAND] = {TOKEN_AMPERSAND_ASSIGN, TOKEN_AND},
+    [TOKEN_CARET] = {TOKEN_CARET_ASSIGN, TOKEN_XOR},
+    [TOKEN_BAR] = {TOKEN_BAR_ASSIGN, TOKEN_OR},
+    [TOKEN_LESS] = {TOKEN_LESS_EQUAL, TOKEN_SHIFT_LEFT},
+    [TOKEN_GREATER] = {TOKEN_GREATER_EQUAL, TOKEN_SHIFT_RIGHT},
+    [TOKEN_ASSIGN] = {TOKEN_EQUAL},
+    [TOKEN_BANG] = {TOKEN_NOT_EQUAL},
+    [TOKEN_HASH] = {0, TOKEN_PASTE},
 };
 
 struct lexer
@@ -142,14 +163,15 @@ lex_number(struct lexer *lexer, struct token *token)
 }
 
 static void
-lex_operator(struct lexer *lexer, struct token *token, const struct operator_forms *forms)
+lex_operator(struct lexer *lexer, struct token *token, enum token_kind alone)
 {
+    const struct operator_forms *forms = &operator_forms[alone];
     const char *at = lexer->at;
     unsigned length = 2;
     if (at[1] == '=' && forms->with_equals) {
         token->kind = forms->with_equals;
     } else if (at[1] != at[0] || !forms->doubled) {
-        token->kind = forms->alone;
+        token->kind = alone;
         length = 1;
     } else if (at[2] == '=' && (*at == '<' || *at == '>')) {
         token->kind = *at == '<' ? TOKEN_SHIFT_LEFT_ASSIGN : TOKEN_SHIFT_RIGHT_ASSIGN;
@@ -170,8 +192,8 @@ lex_uncommon(struct lexer *lexer, struct token *token)
     } else if (starts_comment(at)) {
         lexer->at = skip_comment(lexer, at);
         return false;
-    } else if (byte < ARRAY_LENGTH(operator_forms) && operator_forms[byte].exists) {
-        lex_operator(lexer, token, &operator_forms[byte]);
+    } else if (byte_class(*at) >= BYTE_OPERATOR) {
+        lex_operator(lexer, token, byte_class(*at) - BYTE_OPERATOR);
     } else if (byte == '\n' || at == lexer->file->end) {
         token->kind = TOKEN_END;
         token->position -= byte != '\n';
@@ -190,7 +212,7 @@ struct token
 lex(struct lexer *lexer)
 {
     struct token token;
-    lex_inline(lexer, &token);
+    lexer->at = lex_at(lexer, lexer->at, lexer->in_directive, &token);
     return token;
 }
 

@@ -2,7 +2,7 @@
 #include "frontend/glsl/keywords.h"
 #include "frontend/glsl/preprocess/state.h"
 
-enum { SOURCE_BYTES_PER_TOKEN = 3, MOST_TOKENS_AT_FIRST = 4096, LONGEST_ES_IDENTIFIER = 1024 };
+enum { SOURCE_BYTES_PER_TOKEN = 3, MOST_TOKENS_AT_FIRST = 1 << 15, LONGEST_ES_IDENTIFIER = 1024 };
 
 /* Acts on a # that starts a directive, or on the end of an included string. False for any other
  * token. */
@@ -31,17 +31,18 @@ pp_read_source(struct preprocessor *pp)
     return token;
 }
 
-static void
-classify(struct preprocessor *pp, struct token *token)
+/* What the word is to the parser, when it is not expanded. */
+static enum token_kind
+classify(struct preprocessor *pp, struct word *word, uint32_t position)
 {
-    struct word *word = token->word;
-    token->kind = classify_word(&pp->unit->language, word);
+    enum token_kind kind = classify_word(&pp->unit->language, word);
     if (!word->macro)
-        word->kind = token->kind;
+        word->kind = kind;
     if (word->length > LONGEST_ES_IDENTIFIER && pp->unit->language.is_es)
-        glsl_error(pp->unit, token->position,
+        glsl_error(pp->unit, position,
                    "this identifier is longer than GLSL ES's limit of %d characters",
                    LONGEST_ES_IDENTIFIER);
+    return kind;
 }
 
 /* Appends the token, or all that it expands to. */
@@ -49,30 +50,36 @@ static void
 emit_expanded(struct preprocessor *pp, struct token token)
 {
     do {
-        if (token.kind == TOKEN_WORD && token.word->kind != TOKEN_WORD) {
-            token.kind = token.word->kind;
-        } else if (token.kind == TOKEN_WORD) {
-            if (pp_begin_expansion(pp, &token))
-                continue;
-            classify(pp, &token);
-        }
-        VECTOR_PUSH(pp->arena, &pp->output.tokens, token);
+        unsigned kind = token.kind == TOKEN_WORD ? token.word->kind : token.kind;
+        if (kind == TOKEN_WORD && pp_begin_expansion(pp, &token))
+            continue;
+        struct token *emitted = VECTOR_APPEND(pp->arena, &pp->output.tokens);
+        *emitted = token;
+        emitted->kind = kind == TOKEN_WORD ? classify(pp, token.word, token.position) : kind;
     } while (pp->expansions.count && pp_read_expansion(pp, &token));
 }
 
-/* Appends tokens up to the first that needs more than that, and gives that one. */
+/* Appends tokens up to the first that needs more than that, and gives that one. This is where a
+ * compile spends the most time, so it keeps its state in locals. */
 static struct token
 emit_plain_tokens(struct preprocessor *pp)
 {
-    for (;;) {
-        struct token *token = VECTOR_APPEND(pp->arena, &pp->output.tokens);
-        lex_inline(&pp->lexer, token);
-        if (token->kind == TOKEN_WORD)
-            token->kind = token->word->kind;
-        if (token->kind == TOKEN_WORD || token->kind == TOKEN_HASH || token->kind == TOKEN_END) {
-            pp->output.tokens.count--;
-            return *token;
+    VECTOR_RESERVE(pp->arena, &pp->output.tokens, 1);
+    struct token *const first = pp->output.tokens.items;
+    struct token *const last = first + pp->output.tokens.capacity - 1;
+    const char *at = pp->lexer.at;
+    for (struct token *next = first + pp->output.tokens.count;; next++) {
+        struct token token;
+        at = lex_at(&pp->lexer, at, false, &token);
+        unsigned kind = token.kind == TOKEN_WORD ? token.word->kind : token.kind;
+        if (kind == TOKEN_WORD && !token.word->macro && !pp_may_be_predefined(token.word))
+            kind = classify(pp, token.word, token.position);
+        if (kind == TOKEN_WORD || kind == TOKEN_HASH || kind == TOKEN_END || next == last) {
+            pp->output.tokens.count = next - first;
+            pp->lexer.at = at;
+            return token;
         }
+        *next = (struct token){kind, .length = token.length, token.position, {token.word}};
     }
 }
 

@@ -69,14 +69,19 @@ void pp_undefine(struct preprocessor *pp);
 
 struct macro *pp_find_predefined(struct preprocessor *pp, struct word *word);
 
+static inline bool
+pp_may_be_predefined(const struct word *word)
+{
+    return word_starts_with(word, "GL_") || word_starts_with(word, "__");
+}
+
 /* NULL if the word is no macro. */
 static inline struct macro *
 pp_find_macro(struct preprocessor *pp, struct word *word)
 {
     if (word->macro)
         return word->macro->kind == MACRO_UNDEFINED ? NULL : word->macro;
-    bool may_be_predefined = word_starts_with(word, "GL_") || word_starts_with(word, "__");
-    return may_be_predefined ? pp_find_predefined(pp, word) : NULL;
+    return pp_may_be_predefined(word) ? pp_find_predefined(pp, word) : NULL;
 }
 
 /* Fills `parameters` and `body`. */
