@@ -59,6 +59,7 @@ struct context {
     float lights[LIGHT_COUNT][LIGHT_PROPERTY_COUNT][4];
     float clip_planes[LIMIT_CLIP_DISTANCES][4];
     unsigned enabled_clip_planes;
+    bool flat_shading;
     bool two_sided_colors;
     bool program_point_size;
     bool tests_alpha;

@@ -115,6 +115,27 @@ add_fragment_input(struct map_builder *builder, struct linkage *linkage,
     }
 }
 
+/* The card flattens its whole range of colours, so the range must shed one that has an
+ * interpolation qualifier, unless both have and nothing is to be flat. */
+static void
+flatten_colors(struct linkage *linkage, const struct nv50cc_binary *fragment)
+{
+    unsigned before = 0, following = 0;
+    for (size_t i = 0; i < fragment->input_count; i++) {
+        unsigned words = __builtin_popcount(fragment->inputs[i].mask & 0xf);
+        if (fragment->inputs[i].follows_shade_model)
+            following += words;
+        else if (!following)
+            before += words;
+    }
+    linkage->flat_colors = following && before + following <= linkage->color_count;
+    if (linkage->flat_colors) {
+        linkage->front_colors += before;
+        linkage->back_colors += before;
+        linkage->color_count = following;
+    }
+}
+
 /* The card takes these from the map only if the last stage writes them. */
 static unsigned
 place_of_system_output(struct map_builder *builder, bool written, unsigned position, uint32_t slot)
@@ -156,6 +177,8 @@ link_fragment(struct context *context, const struct nv50cc_binary *fragment)
     for (size_t i = 0; i < fragment->input_count; i++)
         add_fragment_input(&builder, linkage, &fragment->inputs[i]);
     check_fragment_controls(context->trial, linkage, fragment->controls.interpolant_control);
+    if (context->flat_shading)
+        flatten_colors(linkage, fragment);
 
     linkage->layer =
         place_of_system_output(&builder, controls->has_layer, linkage->layer, controls->layer_slot);

@@ -69,6 +69,7 @@ struct linkage {
     uint32_t builtin_enables;
     uint32_t clip_enable, clip_mode;
     unsigned back_colors, front_colors, color_count;
+    bool flat_colors; /* SHADE_MODEL */
     unsigned first_input;
     unsigned primitive_id, layer, viewport, point_size;
     uint64_t linear;                      /* NOPERSPECTIVE_BITMAP */
@@ -85,7 +86,6 @@ struct raster_state {
     bool front_is_clockwise;
     bool culls_back_faces;
     bool first_vertex_provokes;
-    bool flat_colors;
     bool clamps_colors;
     bool clamps_depth;
     bool tests_depth;

@@ -160,7 +160,7 @@ input_word(const struct setup *setup, const struct vertex *vertex, unsigned posi
     if (color >= linkage->color_count)
         return vertex->words[position];
 
-    if (raster->flat_colors)
+    if (linkage->flat_colors)
         vertex = setup->provoking;
     float value = word_value(vertex, setup->front_facing ? position : linkage->back_colors + color);
     return float_to_bits(raster->clamps_colors ? saturate(value) : value);

@@ -11,8 +11,9 @@ enum { FOR_DRAWING = 1 << 0, FOR_READING = 1 << 1, LARGEST_SIDE = 4096 };
 static void
 set_clear_color(struct script *script, struct scanner *arguments, UNUSED int form)
 {
-    float color[4];
-    read_floats(arguments, color, 4);
+    float color[4] = {0};
+    read_floats(arguments, color, 3);
+    accept_float(arguments, &color[3]); /* some tests that probe no alpha give none */
     script->clear_color = texel_of_floats(color);
     script->clears_color = true;
 }

@@ -205,10 +205,10 @@ run_shader_test(struct trial *trial)
     refuse_assembly_programs(trial);
     struct program program = program_start(trial->arena, &trial->options->request);
     const char *error = program_add_file(&program, &trial->file, NV50CC_NONE);
-    if (error)
+    struct script script = {trial, check_requirements(trial, program.request.profile)};
+    if (error) /* only now, since a test that Tesla cannot run may have any section */
         trial_fail(trial, "%s", error);
 
-    struct script script = {trial, check_requirements(trial, program.request.profile)};
     start_script(&script, &program.request);
     struct steps steps = read_steps(&script);
     script.context->gpu.watched_quads = script.watched_quads;

@@ -167,9 +167,9 @@ set_polygon_mode(struct script *script, struct scanner *arguments, UNUSED int fo
 }
 
 static void
-set_flat_colors(struct script *script, UNUSED struct scanner *arguments, int on)
+set_flat_shading(struct script *script, UNUSED struct scanner *arguments, int on)
 {
-    script->context->gpu.raster.flat_colors = on;
+    script->context->flat_shading = on;
 }
 
 static void
@@ -222,8 +222,8 @@ const struct command state_commands[] = {
     {"light", set_light},
     {"viewport indexed", set_viewport},
     {"polygon mode", set_polygon_mode},
-    {"shade model flat", set_flat_colors, true},
-    {"shade model smooth", set_flat_colors, false},
+    {"shade model flat", set_flat_shading, true},
+    {"shade model smooth", set_flat_shading, false},
     {"provoking vertex first", set_first_provokes, true},
     {"provoking vertex last", set_first_provokes, false},
     {"frontface cw", set_clockwise_front, true},

@@ -235,7 +235,7 @@ make_integers(struct script *script, struct scanner *arguments, UNUSED int form)
 static void
 make_shadow(struct script *script, struct scanner *arguments, int target)
 {
-    struct format depths = {FORMAT_FLOAT, 1, 32};
+    struct format depths = {FORMAT_UNORM, 1, 24};
     struct texture *texture = bind_stock_texture(script, read_unit(arguments), target, depths);
     bool has_luminance = script->context->profile == NV50CC_PROFILE_COMPATIBILITY;
     texture->holds_depth = true;
