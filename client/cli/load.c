@@ -2,17 +2,26 @@
 
 #include "client/cli/print.h"
 #include "client/inputs/recordings.h"
+#include "util/sort.h"
 
 #include <errno.h>
 #include <fts.h>
 #include <stdlib.h>
 #include <unistd.h>
 
+/* The order of shaders is in the cache key, and "sky.*" must hit what `warm` has compiled. */
+static bool
+is_of_earlier_stage(const void *path, const void *other)
+{
+    return stage_of_path(path) < stage_of_path(other);
+}
+
 struct load_error
 load_program(struct arena *arena, const struct request_flags *flags, struct operands paths,
              struct program *program)
 {
     *program = program_start(arena, &flags->request);
+    sort_pointers(*arena, (void **)paths.items, paths.count, is_of_earlier_stage);
     for (size_t i = 0; i < paths.count; i++) {
         const char *path = paths.items[i];
         struct input_file file;

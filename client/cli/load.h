@@ -10,7 +10,7 @@ struct load_error {
     int status;          /* to exit with */
 };
 
-/* Reads the files as one program. */
+/* Reads the files as one program, in the order of their stages. */
 struct load_error load_program(struct arena *arena, const struct request_flags *flags,
                                struct operands paths, struct program *program);
 

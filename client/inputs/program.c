@@ -39,7 +39,7 @@ struct requirements {
 const char *
 stage_name(enum nv50cc_stage stage)
 {
-    return stage < ARRAY_LENGTH(stages) ? stages[stage].name : "unknown";
+    return stage < ARRAY_LENGTH(stages) ? stages[stage].name : "any";
 }
 
 int
