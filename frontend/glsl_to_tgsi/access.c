@@ -6,7 +6,6 @@
 #include "frontend/glsl_to_tgsi/translator.h"
 
 enum {
-    MOST_COMPONENTS_TO_CHOOSE_FROM = 16,
     FEWEST_COMPONENTS_IN_A_TABLE = 5,
     INDEX_ADDRESS = 1,  /* ADDR[0].x */
     VERTEX_ADDRESS = 5, /* ADDR[1].x */
@@ -70,7 +69,7 @@ load_index(struct access *access, const struct term *terms)
 static bool
 is_large_temporary(const struct place *place)
 {
-    return place->storage && place->whole_type->component_count > MOST_COMPONENTS_TO_CHOOSE_FROM;
+    return place->storage && place->storage->is_large;
 }
 
 static struct place
@@ -109,7 +108,7 @@ static inline void
 read_vector(const struct access *access, const struct place *place, struct scalar *result)
 {
     if (place->storage && !access->is_indirect) {
-        load_vector(access->translator, place, result);
+        load_lanes(access->translator, home_of(place), place->word % 4, place->type->rows, result);
         return;
     }
     if (UNLIKELY(place->type->base == IR_SAMPLER && !access->is_indirect)) {
@@ -206,60 +205,79 @@ read_indexed(struct translator *translator, struct place place, struct scalar *r
     read_choices(&access, &place, place.terms, result);
 }
 
-void
-read_place(struct translator *translator, const struct place *place, struct scalar *result)
+static __attribute__((noinline)) void
+read_any(struct translator *translator, const struct ir_expr *expr, struct scalar *result)
 {
-    struct access access = {.translator = translator};
-    if (UNLIKELY(place->terms || !is_constant(place->vertex)))
-        read_indexed(translator, *place, result);
-    else if (place->variable && place->type->columns == 1)
-        read_vector(&access, place, result);
+    struct place place;
+    find_place(translator, expr, &place);
+    if (UNLIKELY(place.terms || !is_constant(place.vertex)))
+        read_indexed(translator, place, result);
     else
-        read_parts(&access, place, result);
+        read_parts(&(struct access){.translator = translator}, &place, result);
+}
+
+static bool
+is_whole_vector(const struct ir_expr *expr)
+{
+    return expr->op == IR_OP_VARIABLE && ir_is_scalar_or_vector(expr->type);
+}
+
+/* Most reads are of a whole scalar or vector, and need no place. */
+void
+read_expr(struct translator *translator, const struct ir_expr *expr, struct scalar *result)
+{
+    struct storage *storage = is_whole_vector(expr) ? translator->storages[expr->variable->id] : NULL;
+    if (storage)
+        load_lanes(translator, (struct home){storage}, 0, expr->type->rows, result);
+    else
+        read_any(translator, expr, result);
 }
 
 /* ---- Writing ---- */
 
 static void
-note_reachable_writes(struct translator *translator, const struct place *place,
-                      const struct term *term, uint32_t word, unsigned mask)
+note_reachable_writes(struct translator *translator, struct home home, const struct term *term, unsigned mask)
 {
     spend_steps(translator, 1);
-    if (!term)
-        note_write(translator, place, word / 4, mask);
-    else if (!spans_registers(term))
-        note_reachable_writes(translator, place, term->next, word, mask);
-    else
-        for (uint32_t i = 0; i < term->count; i++)
-            note_reachable_writes(translator, place, term->next, word + i * term->word_stride,
-                                  mask);
+    if (!term) {
+        note_write(translator, &home, mask);
+        return;
+    }
+    for (uint32_t i = 0; i < term->count; i++, home.slot += term->word_stride / 4)
+        note_reachable_writes(translator, home, term->next, mask);
 }
 
-/* `value` is packed. */
 static inline void
+unpack_lanes(const struct scalar *packed, unsigned mask, struct scalar *lanes)
+{
+    for (; mask; mask &= mask - 1)
+        lanes[__builtin_ctz(mask)] = *packed++;
+}
+
+static void
 write_vector(const struct access *access, const struct place *place, unsigned mask,
              struct scalar condition, const struct scalar *value)
 {
     struct translator *translator = access->translator;
-    struct scalar lanes[4] = {0};
-    for (unsigned rest = mask; rest; rest &= rest - 1)
-        lanes[__builtin_ctz(rest)] = *value++;
+    struct home home = home_of(place);
+    struct scalar lanes[4];
+    unpack_lanes(value, mask, lanes);
 
-    if (UNLIKELY(access->is_indirect)) {
+    if (access->is_indirect) {
         struct tgsi_operand element = tgsi_register(TGSI_FILE_TEMPORARY, place->word / 4);
         element.indirect = INDEX_ADDRESS;
         element.array = access->array;
         emit_lanes_to(translator, TGSI_MOV, element, mask, LANES(lanes));
         if (place->variable->mode == IR_MODE_OUTPUT)
-            note_reachable_writes(translator, place, place->terms, place->word, mask);
+            note_reachable_writes(translator, home, place->terms, mask);
         return;
     }
-    if (UNLIKELY(!is_constant(condition))) {
+    if (!is_constant(condition)) {
         struct scalar old[4];
-        load_vector(translator, place, old);
+        load_lanes(translator, home, 0, place->type->rows, old);
         emit_lanes(translator, TGSI_UCMP, mask, LANES(splat(condition).lanes, lanes, old), lanes);
     }
-    store_vector(translator, place, mask, lanes);
+    store_vector(translator, &home, mask, lanes);
 }
 
 static void
@@ -317,25 +335,38 @@ save_overlap(struct translator *translator, const struct place *place, struct sc
     }
 }
 
-void
-write_place(struct translator *translator, const struct place *place, unsigned mask,
-            struct scalar *value)
+static void
+write_place(struct translator *translator, const struct place *place, unsigned mask, struct scalar *value)
 {
     struct access access = {.translator = translator};
     struct scalar always = constant_scalar(IR_TRUE);
-    save_overlap(translator, place, value,
-                 mask ? (uint32_t)__builtin_popcount(mask) : place->type->component_count);
-    if (LIKELY(!place->terms)) {
-        write_parts(&access, place, mask, always, value);
-        return;
-    }
-
+    save_overlap(translator, place, value, mask ? (uint32_t)__builtin_popcount(mask) : place->type->component_count);
     for (struct term *term = place->terms; term; term = term->next)
         save_overlap(translator, place, &term->index, 1);
-    if (is_large_temporary(place)) {
+    if (place->terms && is_large_temporary(place)) {
         access.array = array_of_variable(translator, place);
         load_index(&access, place->terms);
         place->storage->generation++;
     }
     write_choices(&access, place, place->terms, mask, always, value);
+}
+
+void
+write_expr(struct translator *translator, const struct ir_expr *target, unsigned mask, struct scalar *value)
+{
+    if (is_whole_vector(target)) {
+        struct scalar lanes[4];
+        unsigned flags = 0;
+        mask = mask ? mask : first_lanes(target->type->rows);
+        unpack_lanes(value, mask, lanes);
+        for (unsigned rest = mask; rest; rest &= rest - 1)
+            flags |= lanes[__builtin_ctz(rest)].flags;
+        if (!(flags & SCALAR_AT_HOME)) {
+            store_vector(translator, &(struct home){storage_of(translator, target->variable)}, mask, lanes);
+            return;
+        }
+    }
+    struct place place;
+    find_place(translator, target, &place);
+    write_place(translator, &place, mask, value);
 }

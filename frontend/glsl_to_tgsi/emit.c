@@ -10,84 +10,107 @@ refuse_growth(struct translator *translator)
                  TGSI_MOST_INSTRUCTIONS);
 }
 
-/* The lanes of a mask that one operand can give together with lane `first`. */
-static inline unsigned
-lanes_beside(const struct scalar *lanes, unsigned first, unsigned mask)
+static inline uint64_t
+register_key(struct scalar scalar)
 {
-    struct scalar model = lanes[first];
-    for (unsigned rest = mask & (mask - 1); rest; rest &= rest - 1) {
-        struct scalar other = lanes[__builtin_ctz(rest)];
-        other.channel = model.channel;
-        if (is_constant(model) ? !is_constant(other) : !same_scalar(model, other))
-            mask &= ~(rest & -rest);
-    }
-    return mask;
+    uint64_t key;
+    scalar.channel = 0;
+    memcpy(&key, &scalar, sizeof key);
+    return key;
 }
 
 static unsigned
-lanes_equal_to(const struct scalar *lanes, unsigned first, unsigned mask)
+make_immediate(struct translator *translator, const struct scalar *lanes, unsigned mask,
+               struct tgsi_operand *operand)
 {
-    for_each_bit (lane, mask)
-        if (!same_scalar(lanes[lane], lanes[first]))
+    struct tgsi_program *program = translator->program;
+    *operand = tgsi_new_bits(translator->arena, program, 0);
+    uint32_t *bits = program->immediates.items[operand->index].bits;
+    for (unsigned rest = mask; rest; rest &= rest - 1) {
+        unsigned lane = __builtin_ctz(rest);
+        if (is_constant(lanes[lane]))
+            bits[lane] = lanes[lane].index;
+        else
             mask &= ~(1u << lane);
+    }
     return mask;
 }
 
-/* The lanes lie beside each other. Other positions repeat the first. */
-static inline struct tgsi_operand
-operand_of(struct translator *translator, const struct scalar *lanes, unsigned mask)
+/* Makes an operand for the first lane of the mask, and gives all the lanes that it serves. */
+static inline unsigned
+make_operand(struct translator *translator, const struct scalar *lanes, unsigned mask,
+             struct tgsi_operand *operand)
 {
     struct scalar first = lanes[__builtin_ctz(mask)];
-    if (is_constant(first)) {
-        struct tgsi_immediate immediate;
-        for (unsigned lane = 0; lane < 4; lane++)
-            immediate.bits[lane] = mask >> lane & 1 ? lanes[lane].index : first.index;
-        return tgsi_new_immediate(translator->arena, translator->program, immediate);
-    }
+    if (is_constant(first))
+        return make_immediate(translator, lanes, mask, operand);
 
     unsigned swizzle = tgsi_broadcast(first.channel);
     for (unsigned rest = mask & (mask - 1); rest; rest &= rest - 1) {
         unsigned lane = __builtin_ctz(rest);
-        swizzle ^= (first.channel ^ lanes[lane].channel) << 2 * lane;
+        if (register_key(lanes[lane]) == register_key(first))
+            swizzle ^= (first.channel ^ lanes[lane].channel) << 2 * lane;
+        else
+            mask &= ~(1u << lane);
     }
-    return (struct tgsi_operand){
-        .index = first.index,
-        .file = first.file,
-        .swizzle = swizzle,
-        .dimension = first.dimension,
-        .negate = first.flags & SCALAR_NEGATE,
-        .absolute = first.flags & SCALAR_ABSOLUTE,
+    *operand = (struct tgsi_operand){
+        .index = first.index, .file = first.file, .swizzle = swizzle, .dimension = first.dimension,
     };
+    if (UNLIKELY(first.flags & (SCALAR_NEGATE | SCALAR_ABSOLUTE))) {
+        operand->negate = first.flags & SCALAR_NEGATE;
+        operand->absolute = first.flags & SCALAR_ABSOLUTE;
+    }
+    return mask;
+}
+
+/* A scalar opcode reads x, and serves all the lanes whose sources are the same. */
+static void
+emit_scalars_to(struct translator *translator, enum tgsi_opcode opcode, struct tgsi_operand destination,
+                unsigned mask, const struct scalar *const *sources)
+{
+    while (mask) {
+        unsigned first = __builtin_ctz(mask);
+        struct tgsi_instruction *instruction = emit_instruction(translator, opcode);
+        instruction->destination = destination;
+        instruction->write_mask = mask;
+        for (unsigned i = 0; i < instruction->source_count; i++) {
+            make_operand(translator, &sources[i][first], TGSI_X, &instruction->sources[i]);
+            for_each_bit (lane, mask)
+                if (!same_scalar(sources[i][lane], sources[i][first]))
+                    instruction->write_mask &= ~(1u << lane);
+        }
+        mask &= ~instruction->write_mask;
+    }
 }
 
 void
 emit_lanes_to(struct translator *translator, enum tgsi_opcode opcode,
               struct tgsi_operand destination, unsigned mask, const struct scalar *const *sources)
 {
-    const struct tgsi_opcode_info *info = &tgsi_opcodes[opcode];
+    if (tgsi_opcodes[opcode].shape == TGSI_SHAPE_SCALAR) {
+        emit_scalars_to(translator, opcode, destination, mask, sources);
+        return;
+    }
     while (mask) {
-        unsigned first = __builtin_ctz(mask);
-        unsigned group = mask;
-        for (unsigned i = 0; i < info->source_count; i++)
-            group = info->shape == TGSI_SHAPE_SCALAR ? lanes_equal_to(sources[i], first, group)
-                                                     : lanes_beside(sources[i], first, group);
-
         struct tgsi_instruction *instruction = emit_instruction(translator, opcode);
+        unsigned served = mask;
+        for (unsigned i = 0, count = tgsi_opcodes[opcode].source_count; i < count; i++)
+            served = make_operand(translator, sources[i], served, &instruction->sources[i]);
         instruction->destination = destination;
-        instruction->write_mask = group;
-        for (unsigned i = 0; i < info->source_count; i++)
-            instruction->sources[i] = operand_of(translator, sources[i], group);
-        mask &= ~group;
+        instruction->write_mask = served;
+        mask &= ~served;
     }
 }
 
+/* Each channel costs `weight` scalar operations. */
 static inline void
-name_channels(struct translator *translator, uint32_t temporary, unsigned mask,
+name_channels(struct translator *translator, uint32_t temporary, unsigned mask, unsigned weight,
               struct scalar *result)
 {
-    for (; mask; mask &= mask - 1, translator->cost++) {
-        unsigned lane = __builtin_ctz(mask);
-        result[lane] = register_scalar(TGSI_FILE_TEMPORARY, temporary, lane);
+    struct scalar channel = register_scalar(TGSI_FILE_TEMPORARY, temporary, 0);
+    for (; mask; mask &= mask - 1, translator->cost += weight) {
+        channel.channel = __builtin_ctz(mask);
+        result[channel.channel] = channel;
     }
 }
 
@@ -97,9 +120,7 @@ emit_lanes(struct translator *translator, enum tgsi_opcode opcode, unsigned mask
 {
     struct tgsi_operand destination = tgsi_new_temporary(translator->program);
     emit_lanes_to(translator, opcode, destination, mask, sources);
-    name_channels(translator, destination.index, mask, result);
-    if (tgsi_opcodes[opcode].source_count == 3 || opcode == TGSI_DIV)
-        translator->cost += __builtin_popcount(mask);
+    name_channels(translator, destination.index, mask, MAX(tgsi_opcodes[opcode].source_count - 1, 1), result);
 }
 
 void
@@ -108,7 +129,7 @@ give_result(struct translator *translator, struct tgsi_instruction *instruction,
 {
     instruction->destination = tgsi_new_temporary(translator->program);
     instruction->write_mask = mask;
-    name_channels(translator, instruction->destination.index, mask, result);
+    name_channels(translator, instruction->destination.index, mask, 1, result);
 }
 
 static bool
@@ -125,8 +146,9 @@ was_gathered(const struct gathered *gathered, const struct scalar *lanes, unsign
 struct tgsi_operand
 gather(struct translator *translator, const struct scalar *lanes, unsigned mask)
 {
-    if (lanes_beside(lanes, __builtin_ctz(mask), mask) == mask)
-        return operand_of(translator, lanes, mask);
+    struct tgsi_operand operand;
+    if (make_operand(translator, lanes, mask, &operand) == mask)
+        return operand;
 
     enum { REMEMBERED = ARRAY_LENGTH(translator->gathered) };
     for (unsigned i = 0; i < MIN(translator->gather_count, REMEMBERED); i++)
@@ -173,6 +195,7 @@ emit_flow(struct translator *translator, enum tgsi_opcode opcode)
 void
 emit_if(struct translator *translator, struct scalar condition)
 {
-    emit_instruction(translator, TGSI_UIF)->sources[0] = operand_of(translator, &condition, TGSI_X);
+    write_pending_homes(translator);
+    make_operand(translator, &condition, TGSI_X, emit_instruction(translator, TGSI_UIF)->sources);
     open_scope(translator);
 }

@@ -140,14 +140,6 @@ evaluate_swizzle(struct translator *translator, const struct ir_expr *expr, stru
         result[lane] = whole[ir_swizzle_lane(expr->swizzle, lane)];
 }
 
-static void
-evaluate_place(struct translator *translator, const struct ir_expr *expr, struct scalar *result)
-{
-    struct place place;
-    find_place(translator, expr, &place);
-    read_place(translator, &place, result);
-}
-
 void
 evaluate(struct translator *translator, const struct ir_expr *expr, struct scalar *result)
 {
@@ -160,7 +152,7 @@ evaluate(struct translator *translator, const struct ir_expr *expr, struct scala
     case IR_OP_VARIABLE:
     case IR_OP_INDEX:
     case IR_OP_FIELD:
-        evaluate_place(translator, expr, result);
+        read_expr(translator, expr, result);
         break;
     case IR_OP_SWIZZLE:
         evaluate_swizzle(translator, expr, result);

@@ -59,9 +59,7 @@ start_builtin(struct translator *translator, const struct ir_variable *variable)
     if (variable->builtin == IR_BUILTIN_SAMPLE_POSITION)
         adjust_sample_position(translator, value);
 
-    struct place place;
-    find_variable(translator, variable, &place);
-    write_place(translator, &place, 0, value);
+    write_expr(translator, variable->reference, 0, value);
 }
 
 void
@@ -82,16 +80,15 @@ start_interface(struct translator *translator)
     }
 }
 
-/* `first_output` is the OUT register of the whole variable. */
 static void
-write_output(struct translator *translator, const struct place *place, uint32_t first_output)
+write_output(struct translator *translator, const struct place *place)
 {
     spend_steps(translator, 1);
     if (place->type->columns != 1) {
         for (uint32_t i = 0; i < part_count(place->type); i++) {
             struct place part = *place;
             enter_part(&part, i);
-            write_output(translator, &part, first_output);
+            write_output(translator, &part);
         }
         return;
     }
@@ -103,8 +100,9 @@ write_output(struct translator *translator, const struct place *place, uint32_t 
             mask |= 1 << lane;
 
     struct scalar lanes[4];
-    load_vector(translator, place, lanes);
-    uint32_t output = first_output + place->word / 4 - storage->first_register;
+    struct home home = home_of(place);
+    load_lanes(translator, home, 0, place->type->rows, lanes);
+    uint32_t output = storage->first_output + home.slot;
     emit_lanes_to(translator, TGSI_MOV, tgsi_register(TGSI_FILE_OUTPUT, output), mask,
                   LANES(lanes));
 }
@@ -117,7 +115,6 @@ write_outputs(struct translator *translator)
         const struct ir_variable *variable = translator->outputs.items[i];
         struct place place;
         find_variable(translator, variable, &place);
-        write_output(translator, &place,
-                     translator->translation->placements[variable->id].first_register);
+        write_output(translator, &place);
     }
 }

@@ -75,6 +75,7 @@ try_unrolling(struct translator *translator, const struct ir_statement *loop)
 {
     enum { MOST_STEPS = 1 << 18 }; /* nested loops that emit nothing still take time */
     struct tgsi_program *program = translator->program;
+    write_pending_homes(translator);
     uint32_t instruction_count = program->instructions.count;
     uint32_t immediate_count = program->immediates.count;
     if (translator->unrolling_depth++ == 0)
@@ -90,6 +91,7 @@ try_unrolling(struct translator *translator, const struct ir_statement *loop)
 
     program->instructions.count = instruction_count;
     program->immediates.count = immediate_count;
+    translator->pending_homes.count = 0;
     translator->unrolling_failed = translator->unrolling_depth > 0;
     return 0;
 }
@@ -97,6 +99,7 @@ try_unrolling(struct translator *translator, const struct ir_statement *loop)
 static unsigned
 emit_real_loop(struct translator *translator, const struct ir_statement *loop)
 {
+    write_pending_homes(translator);
     forget_writes(translator, &loop->body);
     forget_writes(translator, &loop->step);
 

@@ -14,10 +14,7 @@ assign(struct translator *translator, const struct ir_expr *target, unsigned mas
     struct scalar small[LARGEST_MATRIX];
     struct scalar *value = room_for(translator, value_expr->type, small);
     evaluate(translator, value_expr, value);
-
-    struct place place;
-    find_place(translator, target, &place);
-    write_place(translator, &place, mask, value);
+    write_expr(translator, target, mask, value);
 }
 
 void

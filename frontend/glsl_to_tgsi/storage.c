@@ -9,6 +9,11 @@ new_storage(struct translator *translator, const struct ir_variable *variable, u
     struct storage *storage = arena_take_zeroed(
         translator->arena, 1, sizeof(struct storage) + (size_t)cell_count * sizeof(struct cell));
     storage->first_register = translator->program->temporary_count;
+    storage->first_output = variable->mode == IR_MODE_OUTPUT
+                                ? translator->translation->placements[variable->id].first_register
+                                : NOT_AN_OUTPUT;
+    storage->keeps_constants = translator->propagates_constants || variable->type->has_sampler;
+    storage->is_large = cell_count > MOST_COMPONENTS_TO_CHOOSE_FROM;
     if (cell_count)
         translator->program->temporary_count += variable->type->slot_count;
     translator->storages[variable->id] = storage;
@@ -16,57 +21,54 @@ new_storage(struct translator *translator, const struct ir_variable *variable, u
 }
 
 void
-load_vector(const struct translator *translator, const struct place *place, struct scalar *result)
+note_write(struct translator *translator, const struct home *home, unsigned mask)
 {
-    const struct cell *cells = &place->storage->cells[place->component];
-    for (unsigned lane = 0; lane < place->type->rows; lane++) {
-        if (cell_is_known(translator, place->storage, &cells[lane])) {
-            result[lane] = cells[lane].value;
-        } else {
-            result[lane] =
-                register_scalar(TGSI_FILE_TEMPORARY, place->word / 4, place->word % 4 + lane);
-            result[lane].flags = SCALAR_AT_HOME;
+    if (home->storage->first_output != NOT_AN_OUTPUT)
+        translator->program->outputs.items[home->storage->first_output + home->slot].declared_mask |= mask;
+}
+
+static void
+write_home(struct translator *translator, const struct home *home, unsigned mask, const struct scalar *lanes)
+{
+    emit_lanes_to(translator, TGSI_MOV,
+                  tgsi_register(TGSI_FILE_TEMPORARY, home->storage->first_register + home->slot), mask, LANES(lanes));
+}
+
+void
+store_vector(struct translator *translator, const struct home *home, unsigned mask, const struct scalar *lanes)
+{
+    struct storage *storage = home->storage;
+    bool all_are_known = true;
+    for (unsigned rest = mask; rest; rest &= rest - 1) {
+        unsigned lane = __builtin_ctz(rest);
+        bool is_known = is_constant(lanes[lane]) ? storage->keeps_constants
+                                                 : translator->propagates_copies && !(lanes[lane].flags & SCALAR_AT_HOME);
+        storage->cells[home->component + lane] =
+            (struct cell){lanes[lane], is_known ? translator->scope : SCOPE_FORGOTTEN, storage->generation};
+        all_are_known &= is_known;
+    }
+    note_write(translator, home, mask);
+
+    if (all_are_known && translator->scope == SCOPE_MAIN && !storage->is_large)
+        VECTOR_PUSH(translator->arena, &translator->pending_homes, {*home, mask});
+    else
+        write_home(translator, home, mask, lanes);
+}
+
+void
+write_pending_homes(struct translator *translator)
+{
+    for_each_item (pending, &translator->pending_homes) {
+        const struct cell *cells = &pending->home.storage->cells[pending->home.component];
+        struct scalar lanes[4];
+        for_each_bit (lane, pending->mask) {
+            lanes[lane] = cells[lane].value;
+            if (cells[lane].scope != SCOPE_MAIN)
+                pending->mask &= ~(1u << lane);
         }
+        write_home(translator, &pending->home, pending->mask, lanes);
     }
-}
-
-void
-note_write(struct translator *translator, const struct place *place, uint32_t home, unsigned mask)
-{
-    if (place->variable->mode != IR_MODE_OUTPUT)
-        return;
-    uint32_t first = translator->translation->placements[place->variable->id].first_register;
-    uint32_t output = first + home - place->storage->first_register;
-    translator->program->outputs.items[output].declared_mask |= mask;
-}
-
-static bool
-is_worth_knowing(const struct translator *translator, const struct ir_type *type,
-                 struct scalar value)
-{
-    if (is_constant(value))
-        return translator->propagates_constants || type->has_sampler;
-    return translator->propagates_copies && !(value.flags & SCALAR_AT_HOME);
-}
-
-void
-store_vector(struct translator *translator, const struct place *place, unsigned mask,
-             const struct scalar *lanes)
-{
-    uint32_t home = place->word / 4;
-    emit_lanes_to(translator, TGSI_MOV, tgsi_register(TGSI_FILE_TEMPORARY, home), mask,
-                  LANES(lanes));
-    note_write(translator, place, home, mask);
-
-    for (; mask; mask &= mask - 1) {
-        unsigned lane = __builtin_ctz(mask);
-        bool is_known = is_worth_knowing(translator, place->type, lanes[lane]);
-        place->storage->cells[place->component + lane] = (struct cell){
-            .value = lanes[lane],
-            .scope = is_known ? translator->scope : SCOPE_FORGOTTEN,
-            .generation = place->storage->generation,
-        };
-    }
+    translator->pending_homes.count = 0;
 }
 
 static void

@@ -91,13 +91,31 @@ struct cell {
     uint32_t generation; /* and this is the storage's */
 };
 
-/* A variable that lives in temporaries, or one that is read by an index. */
+/* A variable that lives in temporaries, or a uniform that is read by an index. */
 struct storage {
     uint32_t first_register;
+    uint32_t first_output; /* the OUT register that it shadows */
     uint32_t generation;
-    uint32_t array;            /* an operand's `array`, once it has been indexed */
+    uint16_t array; /* an operand's `array`, once it has been indexed */
+    bool is_large;  /* so indexed by an address, not by choosing */
+    bool keeps_constants;
     const struct place *alias; /* for a parameter that stands for a uniform in this call */
     struct cell cells[];
+};
+
+enum { MOST_COMPONENTS_TO_CHOOSE_FROM = 16 };
+#define NOT_AN_OUTPUT UINT32_MAX
+
+/* One register of a storage. */
+struct home {
+    struct storage *storage;
+    uint32_t slot;
+    uint32_t component; /* that of its x */
+};
+
+struct pending_home {
+    struct home home;
+    unsigned mask;
 };
 
 /* An index that is not a constant. */
@@ -163,6 +181,7 @@ struct translator {
     uint32_t cost; /* scalar operations so far, for judging an unrolled loop */
 
     struct storage **storages; /* by variable id */
+    VECTOR(struct pending_home) pending_homes;
     VECTOR(bool) is_open;      /* by scope */
     VECTOR(uint32_t) outer_scopes;
     uint32_t scope;
@@ -277,15 +296,37 @@ cell_is_known(const struct translator *translator, const struct storage *storage
     return cell->generation == storage->generation && translator->is_open.items[cell->scope];
 }
 
-/* These two take the place of a scalar or vector in TEMP, and ignore its terms. */
-void load_vector(const struct translator *translator, const struct place *place,
-                 struct scalar *result);
-void store_vector(struct translator *translator, const struct place *place, unsigned mask,
+static inline struct home
+home_of(const struct place *place)
+{
+    return (struct home){place->storage, place->word / 4 - place->storage->first_register,
+                         place->component - place->word % 4};
+}
+
+/* Gives `count` lanes from the channel `first`. */
+static inline void
+load_lanes(const struct translator *translator, struct home home, unsigned first, unsigned count,
+           struct scalar *result)
+{
+    for (unsigned channel = first; channel < first + count; channel++) {
+        const struct cell *cell = &home.storage->cells[home.component + channel];
+        if (LIKELY(cell_is_known(translator, home.storage, cell)))
+            *result++ = cell->value;
+        else
+            *result++ = (struct scalar){home.storage->first_register + home.slot, TGSI_FILE_TEMPORARY,
+                                        .flags = SCALAR_AT_HOME, .channel = channel};
+    }
+}
+
+/* `lanes` is indexed by channel. */
+void store_vector(struct translator *translator, const struct home *home, unsigned mask,
                   const struct scalar *lanes);
 
-/* Notes that some path writes these channels of a home register, in case it shadows an output. */
-void note_write(struct translator *translator, const struct place *place, uint32_t home,
-                unsigned mask);
+/* Outside all control flow, the MOVs to homes wait until some begins. Most shaders have none. */
+void write_pending_homes(struct translator *translator);
+
+/* Notes that some path writes these channels, in case they shadow an output. */
+void note_write(struct translator *translator, const struct home *home, unsigned mask);
 
 /* Forgets what is known of each variable that the block, or anything that it calls, may write. */
 void forget_writes(struct translator *translator, const struct ir_block *block);
@@ -316,11 +357,11 @@ part_count(const struct ir_type *type)
     return ir_is_record(type) ? type->length : ir_element_count(type);
 }
 
-void read_place(struct translator *translator, const struct place *place, struct scalar *result);
+/* Of a variable, an element or a field. */
+void read_expr(struct translator *translator, const struct ir_expr *expr, struct scalar *result);
 
 /* `mask` and `value` are as in an assignment. It may change `value`. */
-void write_place(struct translator *translator, const struct place *place, unsigned mask,
-                 struct scalar *value);
+void write_expr(struct translator *translator, const struct ir_expr *target, unsigned mask, struct scalar *value);
 
 /* These give an operand's `array`. The first is for the whole of a TEMP or CONST variable. The
  * second moves the place to a constant table, and gives 0 if its whole is not constant. */
