@@ -32,6 +32,20 @@ const struct tgsi_texture_target_info tgsi_texture_targets[TGSI_TEXTURE_TARGET_C
                                         .cube = true, .mipmapped = true},
 };
 
+#define EACH_X(rest) 0x1 | (rest), 0x2 | (rest), 0x4 | (rest), 0x8 | (rest)
+#define EACH_Y(rest)                                                                               \
+    EACH_X(0x10 | (rest)), EACH_X(0x20 | (rest)), EACH_X(0x40 | (rest)), EACH_X(0x80 | (rest))
+#define EACH_Z(rest)                                                                               \
+    EACH_Y(0x100 | (rest)), EACH_Y(0x200 | (rest)), EACH_Y(0x400 | (rest)), EACH_Y(0x800 | (rest))
+
+const uint16_t tgsi_swizzle_nibbles[256] = {EACH_Z(0x1000), EACH_Z(0x2000), EACH_Z(0x4000),
+                                            EACH_Z(0x8000)};
+
+const uint16_t tgsi_mask_nibbles[16] = {
+    0x0000, 0x000f, 0x00f0, 0x00ff, 0x0f00, 0x0f0f, 0x0ff0, 0x0fff,
+    0xf000, 0xf00f, 0xf0f0, 0xf0ff, 0xff00, 0xff0f, 0xfff0, 0xffff,
+};
+
 static unsigned
 coordinate_positions(enum tgsi_opcode opcode, const struct tgsi_texture_target_info *target)
 {

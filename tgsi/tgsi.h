@@ -149,12 +149,17 @@ tgsi_swizzle_at(uint8_t swizzle, unsigned channel)
     return swizzle >> (2 * channel) & 3;
 }
 
+/* A nibble for each position: the bit of the channel that it gives, or all ones if in the mask. */
+extern const uint16_t tgsi_swizzle_nibbles[256];
+extern const uint16_t tgsi_mask_nibbles[16];
+
 /* The register's channels that a source gives in the positions of `mask`. */
 static inline unsigned
 tgsi_swizzle_mask(uint8_t swizzle, unsigned mask)
 {
-    return (mask & 1) << (swizzle & 3) | (mask >> 1 & 1) << (swizzle >> 2 & 3) |
-           (mask >> 2 & 1) << (swizzle >> 4 & 3) | (mask >> 3 & 1) << (swizzle >> 6);
+    unsigned channels = tgsi_swizzle_nibbles[swizzle] & tgsi_mask_nibbles[mask];
+    channels |= channels >> 8;
+    return (channels | channels >> 4) & TGSI_XYZW;
 }
 
 static inline bool

@@ -205,7 +205,7 @@ read_indexed(struct translator *translator, struct place place, struct scalar *r
     read_choices(&access, &place, place.terms, result);
 }
 
-static __attribute__((noinline)) void
+static NOINLINE void
 read_any(struct translator *translator, const struct ir_expr *expr, struct scalar *result)
 {
     struct place place;
@@ -226,7 +226,8 @@ is_whole_vector(const struct ir_expr *expr)
 void
 read_expr(struct translator *translator, const struct ir_expr *expr, struct scalar *result)
 {
-    struct storage *storage = is_whole_vector(expr) ? translator->storages[expr->variable->id] : NULL;
+    struct storage *storage =
+        is_whole_vector(expr) ? translator->storages[expr->variable->id] : NULL;
     if (storage)
         load_lanes(translator, (struct home){storage}, 0, expr->type->rows, result);
     else
@@ -236,7 +237,8 @@ read_expr(struct translator *translator, const struct ir_expr *expr, struct scal
 /* ---- Writing ---- */
 
 static void
-note_reachable_writes(struct translator *translator, struct home home, const struct term *term, unsigned mask)
+note_reachable_writes(struct translator *translator, struct home home, const struct term *term,
+                      unsigned mask)
 {
     spend_steps(translator, 1);
     if (!term) {
@@ -336,11 +338,13 @@ save_overlap(struct translator *translator, const struct place *place, struct sc
 }
 
 static void
-write_place(struct translator *translator, const struct place *place, unsigned mask, struct scalar *value)
+write_place(struct translator *translator, const struct place *place, unsigned mask,
+            struct scalar *value)
 {
     struct access access = {.translator = translator};
     struct scalar always = constant_scalar(IR_TRUE);
-    save_overlap(translator, place, value, mask ? (uint32_t)__builtin_popcount(mask) : place->type->component_count);
+    save_overlap(translator, place, value,
+                 mask ? (uint32_t)__builtin_popcount(mask) : place->type->component_count);
     for (struct term *term = place->terms; term; term = term->next)
         save_overlap(translator, place, &term->index, 1);
     if (place->terms && is_large_temporary(place)) {
@@ -352,7 +356,8 @@ write_place(struct translator *translator, const struct place *place, unsigned m
 }
 
 void
-write_expr(struct translator *translator, const struct ir_expr *target, unsigned mask, struct scalar *value)
+write_expr(struct translator *translator, const struct ir_expr *target, unsigned mask,
+           struct scalar *value)
 {
     if (is_whole_vector(target)) {
         struct scalar lanes[4];
@@ -362,7 +367,8 @@ write_expr(struct translator *translator, const struct ir_expr *target, unsigned
         for (unsigned rest = mask; rest; rest &= rest - 1)
             flags |= lanes[__builtin_ctz(rest)].flags;
         if (!(flags & SCALAR_AT_HOME)) {
-            store_vector(translator, &(struct home){storage_of(translator, target->variable)}, mask, lanes);
+            store_vector(translator, &(struct home){storage_of(translator, target->variable)}, mask,
+                         lanes);
             return;
         }
     }

@@ -152,12 +152,12 @@ simplify_lane(const struct translator *translator, enum tgsi_opcode opcode, cons
     return is_constant(in[0]) && apply_identity(translator, opcode, in[1], in[0], result);
 }
 
-static bool
+static inline bool
 any_constant(unsigned operands, unsigned count, const struct scalar *const *values)
 {
     for (unsigned i = 0; i < operands; i++)
-        for (unsigned lane = 0; lane < count; lane++)
-            if (is_constant(values[i][lane]))
+        for (const struct scalar *lane = values[i]; lane < values[i] + count; lane++)
+            if (is_constant(*lane))
                 return true;
     return false;
 }
@@ -169,10 +169,12 @@ fold_lanes(const struct translator *translator, enum ir_op op, enum ir_base base
 {
     unsigned mask = 0;
     for (unsigned lane = 0; lane < count; lane++) {
-        struct scalar in[3] = {0};
+        struct scalar in[3] = {operands[0][lane]};
         struct scalar simple;
-        for (unsigned i = 0; i < operand_count(op); i++)
-            in[i] = operands[i][lane];
+        if (operand_count(op) > 1)
+            in[1] = operands[1][lane];
+        if (operand_count(op) > 2)
+            in[2] = operands[2][lane];
         if (is_constant(in[0]) && is_constant(in[1]) && is_constant(in[2]))
             result[lane] =
                 constant_scalar(ir_evaluate_lane(op, base, in[0].index, in[1].index, in[2].index));
@@ -330,13 +332,12 @@ take_shortcut(struct translator *translator, enum ir_op op, enum ir_base base, u
     return false;
 }
 
-void
-compute(struct translator *translator, enum ir_op op, enum ir_base base, unsigned count,
-        const struct scalar *const *operands, struct scalar *result)
+static NOINLINE void
+compute_in_general(struct translator *translator, enum ir_op op, enum ir_base base, unsigned count,
+                   const struct scalar *const *operands, struct scalar *result)
 {
-    base = base > IR_BOOL ? IR_UINT : base;
-    unsigned mask = first_lanes(count);
     struct scalar lanes[4];
+    unsigned mask = first_lanes(count);
     if (op == IR_OP_CSEL || any_constant(operand_count(op), count, operands)) {
         mask = fold_lanes(translator, op, base, count, operands, lanes);
         if (mask == first_lanes(count) &&
@@ -349,6 +350,19 @@ compute(struct translator *translator, enum ir_op op, enum ir_base base, unsigne
         expand(translator, op, base, count, mask, operands, lanes);
     for (unsigned lane = 0; lane < count; lane++)
         result[lane] = lanes[lane];
+}
+
+void
+compute(struct translator *translator, enum ir_op op, enum ir_base base, unsigned count,
+        const struct scalar *const *operands, struct scalar *result)
+{
+    base = base > IR_BOOL ? IR_UINT : base;
+    enum tgsi_opcode opcode = opcodes[op][base];
+    if (opcode == TGSI_NOP || opcode == TGSI_UCMP ||
+        any_constant(operand_count(op), count, operands))
+        compute_in_general(translator, op, base, count, operands, result);
+    else
+        emit_lanes(translator, opcode, first_lanes(count), operands, result);
 }
 
 struct scalar

@@ -10,16 +10,14 @@ refuse_growth(struct translator *translator)
                  TGSI_MOST_INSTRUCTIONS);
 }
 
-static inline uint64_t
-register_key(struct scalar scalar)
+/* The same but for the channel, in one comparison. */
+static inline bool
+share_register(const struct scalar *a, const struct scalar *b)
 {
-    uint64_t key;
-    scalar.channel = 0;
-    memcpy(&key, &scalar, sizeof key);
-    return key;
+    return !((scalar_word(a) ^ scalar_word(b)) & ~scalar_word(&(struct scalar){.channel = 3}));
 }
 
-static unsigned
+static NOINLINE unsigned
 make_immediate(struct translator *translator, const struct scalar *lanes, unsigned mask,
                struct tgsi_operand *operand)
 {
@@ -36,37 +34,38 @@ make_immediate(struct translator *translator, const struct scalar *lanes, unsign
     return mask;
 }
 
-/* Makes an operand for the first lane of the mask, and gives all the lanes that it serves. */
+/* Fills a blank operand for the first lane of the mask, and gives all the lanes that it serves. */
 static inline unsigned
 make_operand(struct translator *translator, const struct scalar *lanes, unsigned mask,
              struct tgsi_operand *operand)
 {
-    struct scalar first = lanes[__builtin_ctz(mask)];
-    if (is_constant(first))
+    const struct scalar *first = &lanes[__builtin_ctz(mask)];
+    if (is_constant(*first))
         return make_immediate(translator, lanes, mask, operand);
 
-    unsigned swizzle = tgsi_broadcast(first.channel);
+    unsigned swizzle = tgsi_broadcast(first->channel);
     for (unsigned rest = mask & (mask - 1); rest; rest &= rest - 1) {
         unsigned lane = __builtin_ctz(rest);
-        if (register_key(lanes[lane]) == register_key(first))
-            swizzle ^= (first.channel ^ lanes[lane].channel) << 2 * lane;
+        if (LIKELY(share_register(&lanes[lane], first)))
+            swizzle ^= (first->channel ^ lanes[lane].channel) << 2 * lane;
         else
             mask &= ~(1u << lane);
     }
-    *operand = (struct tgsi_operand){
-        .index = first.index, .file = first.file, .swizzle = swizzle, .dimension = first.dimension,
-    };
-    if (UNLIKELY(first.flags & (SCALAR_NEGATE | SCALAR_ABSOLUTE))) {
-        operand->negate = first.flags & SCALAR_NEGATE;
-        operand->absolute = first.flags & SCALAR_ABSOLUTE;
+    operand->index = first->index;
+    operand->file = first->file;
+    operand->swizzle = swizzle;
+    operand->dimension = first->dimension;
+    if (UNLIKELY(first->flags & (SCALAR_NEGATE | SCALAR_ABSOLUTE))) {
+        operand->negate = first->flags & SCALAR_NEGATE;
+        operand->absolute = first->flags & SCALAR_ABSOLUTE;
     }
     return mask;
 }
 
 /* A scalar opcode reads x, and serves all the lanes whose sources are the same. */
-static void
-emit_scalars_to(struct translator *translator, enum tgsi_opcode opcode, struct tgsi_operand destination,
-                unsigned mask, const struct scalar *const *sources)
+static NOINLINE void
+emit_scalars_to(struct translator *translator, enum tgsi_opcode opcode,
+                struct tgsi_operand destination, unsigned mask, const struct scalar *const *sources)
 {
     while (mask) {
         unsigned first = __builtin_ctz(mask);
@@ -120,7 +119,8 @@ emit_lanes(struct translator *translator, enum tgsi_opcode opcode, unsigned mask
 {
     struct tgsi_operand destination = tgsi_new_temporary(translator->program);
     emit_lanes_to(translator, opcode, destination, mask, sources);
-    name_channels(translator, destination.index, mask, MAX(tgsi_opcodes[opcode].source_count - 1, 1), result);
+    name_channels(translator, destination.index, mask,
+                  MAX(tgsi_opcodes[opcode].source_count - 1, 1), result);
 }
 
 void
@@ -146,7 +146,7 @@ was_gathered(const struct gathered *gathered, const struct scalar *lanes, unsign
 struct tgsi_operand
 gather(struct translator *translator, const struct scalar *lanes, unsigned mask)
 {
-    struct tgsi_operand operand;
+    struct tgsi_operand operand = {0};
     if (make_operand(translator, lanes, mask, &operand) == mask)
         return operand;
 

@@ -1,16 +1,7 @@
 /* Evaluates expressions to scalars, splitting matrices into their columns. */
 #include "frontend/glsl_to_tgsi/translator.h"
 
-struct scalar *
-room_for(struct translator *translator, const struct ir_type *type, struct scalar *small)
-{
-    if (type->component_count <= LARGEST_MATRIX)
-        return small;
-    spend_steps(translator, type->component_count);
-    return ARENA_JUNK_ARRAY(translator->arena, struct scalar, type->component_count);
-}
-
-static void
+static NOINLINE void
 evaluate_lanewise(struct translator *translator, const struct ir_expr *expr, struct scalar *result)
 {
     struct scalar values[3][LARGEST_MATRIX];
@@ -34,7 +25,7 @@ is_vertical_derivative(const struct ir_expr *expr)
 }
 
 /* The hardware's y may run against GL's, which under abs() makes no difference. */
-static void
+static NOINLINE void
 evaluate_vertical_derivative(struct translator *translator, const struct ir_expr *expr,
                              bool is_absolute, struct scalar *result)
 {
@@ -74,7 +65,7 @@ vector_times_matrix(struct translator *translator, const struct ir_type *type,
     }
 }
 
-static void
+static NOINLINE void
 evaluate_matrix_product(struct translator *translator, const struct ir_expr *expr,
                         struct scalar *result)
 {
@@ -107,7 +98,7 @@ compare_vectors(struct translator *translator, bool all_equal, const struct ir_t
     return lanes[0];
 }
 
-static void
+static NOINLINE void
 evaluate_across_lanes(struct translator *translator, const struct ir_expr *expr,
                       struct scalar *result)
 {
@@ -131,13 +122,28 @@ evaluate_across_lanes(struct translator *translator, const struct ir_expr *expr,
     }
 }
 
-static void
+static NOINLINE void
 evaluate_swizzle(struct translator *translator, const struct ir_expr *expr, struct scalar *result)
 {
     struct scalar whole[4];
     evaluate(translator, expr->operands[0], whole);
     for (unsigned lane = 0; lane < expr->type->rows; lane++)
         result[lane] = whole[ir_swizzle_lane(expr->swizzle, lane)];
+}
+
+static NOINLINE void
+evaluate_parts(struct translator *translator, const struct ir_expr *expr, struct scalar *result)
+{
+    for (uint32_t i = 0; i < expr->operand_count; i++) {
+        evaluate(translator, expr->operands[i], result);
+        result += expr->operands[i]->type->component_count;
+    }
+}
+
+static NOINLINE void
+evaluate_clock(struct translator *translator, struct scalar *result)
+{
+    give_result(translator, emit_instruction(translator, TGSI_CLOCK), TGSI_X | TGSI_Y, result);
 }
 
 void
@@ -158,10 +164,7 @@ evaluate(struct translator *translator, const struct ir_expr *expr, struct scala
         evaluate_swizzle(translator, expr, result);
         break;
     case IR_OP_CONSTRUCT:
-        for (uint32_t i = 0; i < expr->operand_count; i++) {
-            evaluate(translator, expr->operands[i], result);
-            result += expr->operands[i]->type->component_count;
-        }
+        evaluate_parts(translator, expr, result);
         break;
     case IR_OP_DOT:
     case IR_OP_ALL_EQUAL:
@@ -173,7 +176,7 @@ evaluate(struct translator *translator, const struct ir_expr *expr, struct scala
         evaluate_matrix_product(translator, expr, result);
         break;
     case IR_OP_CLOCK:
-        give_result(translator, emit_instruction(translator, TGSI_CLOCK), TGSI_X | TGSI_Y, result);
+        evaluate_clock(translator, result);
         break;
     default:
         if (ir_op_is_texture(expr->op))

@@ -6,8 +6,7 @@ enum {
     DEEPEST_OPEN_ELSE = 32,
 };
 
-/* Keeps its buffers out of the frames that recurse. */
-static __attribute__((noinline)) void
+static NOINLINE void
 assign(struct translator *translator, const struct ir_expr *target, unsigned mask,
        const struct ir_expr *value_expr)
 {
@@ -108,7 +107,7 @@ translate_discard(struct translator *translator, const struct ir_expr *condition
 }
 
 /* An array of uniforms that the callee only reads is not copied, and so can still be indexed. */
-static __attribute__((noinline)) void
+static NOINLINE void
 pass_argument(struct translator *translator, const struct ir_variable *parameter,
               const struct ir_expr *argument)
 {

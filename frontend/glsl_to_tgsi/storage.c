@@ -24,27 +24,32 @@ void
 note_write(struct translator *translator, const struct home *home, unsigned mask)
 {
     if (home->storage->first_output != NOT_AN_OUTPUT)
-        translator->program->outputs.items[home->storage->first_output + home->slot].declared_mask |= mask;
+        translator->program->outputs.items[home->storage->first_output + home->slot]
+            .declared_mask |= mask;
 }
 
 static void
-write_home(struct translator *translator, const struct home *home, unsigned mask, const struct scalar *lanes)
+write_home(struct translator *translator, const struct home *home, unsigned mask,
+           const struct scalar *lanes)
 {
     emit_lanes_to(translator, TGSI_MOV,
-                  tgsi_register(TGSI_FILE_TEMPORARY, home->storage->first_register + home->slot), mask, LANES(lanes));
+                  tgsi_register(TGSI_FILE_TEMPORARY, home->storage->first_register + home->slot),
+                  mask, LANES(lanes));
 }
 
 void
-store_vector(struct translator *translator, const struct home *home, unsigned mask, const struct scalar *lanes)
+store_vector(struct translator *translator, const struct home *home, unsigned mask,
+             const struct scalar *lanes)
 {
     struct storage *storage = home->storage;
     bool all_are_known = true;
     for (unsigned rest = mask; rest; rest &= rest - 1) {
         unsigned lane = __builtin_ctz(rest);
         bool is_known = is_constant(lanes[lane]) ? storage->keeps_constants
-                                                 : translator->propagates_copies && !(lanes[lane].flags & SCALAR_AT_HOME);
-        storage->cells[home->component + lane] =
-            (struct cell){lanes[lane], is_known ? translator->scope : SCOPE_FORGOTTEN, storage->generation};
+                                                 : translator->propagates_copies &&
+                                                       !(lanes[lane].flags & SCALAR_AT_HOME);
+        storage->cells[home->component + lane] = (struct cell){
+            lanes[lane], is_known ? translator->scope : SCOPE_FORGOTTEN, storage->generation};
         all_are_known &= is_known;
     }
     note_write(translator, home, mask);

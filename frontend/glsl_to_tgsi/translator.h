@@ -13,6 +13,9 @@
 #include "frontend/glsl_to_tgsi/glsl_to_tgsi.h"
 #include "tgsi/build.h"
 
+/* Keeps a rare or bulky case out of the frame of a function that is hot or recursive. */
+#define NOINLINE __attribute__((noinline))
+
 /* ---- Scalars ---- */
 
 enum scalar_flag {
@@ -56,10 +59,18 @@ is_constant(struct scalar scalar)
     return scalar.file == TGSI_FILE_NONE;
 }
 
+static inline uint64_t
+scalar_word(const struct scalar *scalar)
+{
+    uint64_t word;
+    memcpy(&word, scalar, sizeof word);
+    return word;
+}
+
 static inline bool
 same_scalar(struct scalar a, struct scalar b)
 {
-    return memcmp(&a, &b, sizeof a) == 0;
+    return scalar_word(&a) == scalar_word(&b);
 }
 
 static inline unsigned
@@ -182,7 +193,7 @@ struct translator {
 
     struct storage **storages; /* by variable id */
     VECTOR(struct pending_home) pending_homes;
-    VECTOR(bool) is_open;      /* by scope */
+    VECTOR(bool) is_open; /* by scope */
     VECTOR(uint32_t) outer_scopes;
     uint32_t scope;
     struct gathered gathered[4]; /* the latest vectors put together in this scope */
@@ -274,8 +285,14 @@ evaluate_scalar(struct translator *translator, const struct ir_expr *expr)
 }
 
 /* Room for a value: `small`, which has LARGEST_MATRIX scalars, if that will do. */
-struct scalar *room_for(struct translator *translator, const struct ir_type *type,
-                        struct scalar *small);
+static inline struct scalar *
+room_for(struct translator *translator, const struct ir_type *type, struct scalar *small)
+{
+    if (type->component_count <= LARGEST_MATRIX)
+        return small;
+    spend_steps(translator, type->component_count);
+    return ARENA_JUNK_ARRAY(translator->arena, struct scalar, type->component_count);
+}
 
 /* ---- storage.c ---- */
 
@@ -313,8 +330,9 @@ load_lanes(const struct translator *translator, struct home home, unsigned first
         if (LIKELY(cell_is_known(translator, home.storage, cell)))
             *result++ = cell->value;
         else
-            *result++ = (struct scalar){home.storage->first_register + home.slot, TGSI_FILE_TEMPORARY,
-                                        .flags = SCALAR_AT_HOME, .channel = channel};
+            *result++ =
+                (struct scalar){home.storage->first_register + home.slot, TGSI_FILE_TEMPORARY,
+                                .flags = SCALAR_AT_HOME, .channel = channel};
     }
 }
 
@@ -361,7 +379,8 @@ part_count(const struct ir_type *type)
 void read_expr(struct translator *translator, const struct ir_expr *expr, struct scalar *result);
 
 /* `mask` and `value` are as in an assignment. It may change `value`. */
-void write_expr(struct translator *translator, const struct ir_expr *target, unsigned mask, struct scalar *value);
+void write_expr(struct translator *translator, const struct ir_expr *target, unsigned mask,
+                struct scalar *value);
 
 /* These give an operand's `array`. The first is for the whole of a TEMP or CONST variable. The
  * second moves the place to a constant table, and gives 0 if its whole is not constant. */

@@ -61,36 +61,50 @@ refusal(const char *globals, const char *body)
 
 TEST(the_writes_of_a_loop_count_before_it_is_entered)
 {
-    EXPECT_RESULTS("", "float b = 1.0, c = b; o = vec4(0); for (int i = 0; i < n; i++) { o.x += c; o.y += b; b += 1.0; } o.z = b;",
+    EXPECT_RESULTS("",
+                   "float b = 1.0, c = b; o = vec4(0); for (int i = 0; i < n; i++) { o.x += c; o.y "
+                   "+= b; b += 1.0; } o.z = b;",
                    {0, 0, 1, 0}, {1, 1, 2, 0}, {2, 3, 3, 0});
 }
 
 TEST(a_call_in_a_loop_changes_globals_and_out_arguments)
 {
-    EXPECT_RESULTS("float g = 1.0; void inner() { g *= 2.0; } void f(inout float x) { x += g; inner(); }",
-                   "float x = 0.0; o = vec4(0); for (int i = 0; i < n; i++) { o.xy = vec2(g, x); f(x); } o.zw = vec2(g, x);",
-                   {0, 0, 1, 0}, {1, 0, 2, 1}, {2, 1, 4, 3});
+    EXPECT_RESULTS(
+        "float g = 1.0; void inner() { g *= 2.0; } void f(inout float x) { x += g; inner(); }",
+        "float x = 0.0; o = vec4(0); for (int i = 0; i < n; i++) { o.xy = vec2(g, x); f(x); } o.zw "
+        "= vec2(g, x);",
+        {0, 0, 1, 0}, {1, 0, 2, 1}, {2, 1, 4, 3});
 }
 
 TEST(what_an_arm_assigns_is_unknown_after_it)
 {
-    EXPECT_RESULTS("", "float x = 5.0, y = 6.0; if (n == 1) x = 7.0; else y = x; o = vec4(x, y, 0, 0);", {5, 5, 0, 0}, {7, 6, 0, 0});
+    EXPECT_RESULTS("",
+                   "float x = 5.0, y = 6.0; if (n == 1) x = 7.0; else y = x; o = vec4(x, y, 0, 0);",
+                   {5, 5, 0, 0}, {7, 6, 0, 0});
 }
 
 TEST(an_assignment_may_overwrite_its_own_input)
 {
-    EXPECT_RESULTS("", "vec2 v = a.yz; mat2 m = mat2(1, 2, 3, 4); if (n == 1) { v = a.zw; m = mat2(0, 1, 1, 0); } "
-                   "v = vec2(v.y, -v.x); m = mat2(m[1], m[0]); m = m * m; o = vec4(v, m[0]);",
-                   {3, -2, 13, 20}, {4, -3, 1, 0});
-    EXPECT_RESULTS("", "int k[3] = int[](0, 5, 6); if (n == 1) k[0] = 1; k[k[0]] = 2; o = vec4(k[0], k[1], k[2], 0);", {2, 5, 6, 0}, {1, 2, 6, 0});
+    EXPECT_RESULTS(
+        "",
+        "vec2 v = a.yz; mat2 m = mat2(1, 2, 3, 4); if (n == 1) { v = a.zw; m = mat2(0, 1, 1, 0); } "
+        "v = vec2(v.y, -v.x); m = mat2(m[1], m[0]); m = m * m; o = vec4(v, m[0]);",
+        {3, -2, 13, 20}, {4, -3, 1, 0});
+    EXPECT_RESULTS("",
+                   "int k[3] = int[](0, 5, 6); if (n == 1) k[0] = 1; k[k[0]] = 2; o = vec4(k[0], "
+                   "k[1], k[2], 0);",
+                   {2, 5, 6, 0}, {1, 2, 6, 0});
 }
 
 TEST(a_function_returns_early_from_ifs_and_loops)
 {
-    EXPECT_RESULTS("float f(int k, out float steps) { steps = 0.0; if (k == 0) return 10.0; steps++; "
-                   "if (k < 3) { if (k == 1) return 11.0; steps++; } "
-                   "for (int i = 0; i < k; i++) for (int j = 0; j < 2; j++) { steps++; if (i + j == 2) return float(i); } return 12.0; }",
-                   "o.x = f(n, o.y); o.z = f(1, o.w);", {10, 0, 11, 1}, {11, 1, 11, 1}, {1, 6, 11, 1}, {1, 5, 11, 1});
+    EXPECT_RESULTS(
+        "float f(int k, out float steps) { steps = 0.0; if (k == 0) return 10.0; steps++; "
+        "if (k < 3) { if (k == 1) return 11.0; steps++; } "
+        "for (int i = 0; i < k; i++) for (int j = 0; j < 2; j++) { steps++; if (i + j == 2) return "
+        "float(i); } return 12.0; }",
+        "o.x = f(n, o.y); o.z = f(1, o.w);", {10, 0, 11, 1}, {11, 1, 11, 1}, {1, 6, 11, 1},
+        {1, 5, 11, 1});
 }
 
 TEST(many_early_returns_do_not_nest)
@@ -109,19 +123,25 @@ TEST(many_early_returns_do_not_nest)
 
 TEST(an_output_written_later_in_a_loop_survives_a_return)
 {
-    EXPECT_RESULTS("", "for (int i = 0; ; i++) { if (i > n) return; o = vec4(i) + a.y; }", {2, 2, 2, 2}, {3, 3, 3, 3});
+    EXPECT_RESULTS("", "for (int i = 0; ; i++) { if (i > n) return; o = vec4(i) + a.y; }",
+                   {2, 2, 2, 2}, {3, 3, 3, 3});
 }
 
 TEST(continue_runs_the_step)
 {
-    EXPECT_RESULTS("", "o = vec4(0); for (int i = 0; i < 4; i++) { if (i == n) continue; o[i] = 1.0; }", {0, 1, 1, 1}, {1, 0, 1, 1});
-    EXPECT_RESULTS("", "o = vec4(0); int i = 0; do { if (++i == 2) continue; o.x += 1.0; } while (i <= n); o.y = float(i);",
+    EXPECT_RESULTS("",
+                   "o = vec4(0); for (int i = 0; i < 4; i++) { if (i == n) continue; o[i] = 1.0; }",
+                   {0, 1, 1, 1}, {1, 0, 1, 1});
+    EXPECT_RESULTS("",
+                   "o = vec4(0); int i = 0; do { if (++i == 2) continue; o.x += 1.0; } while (i <= "
+                   "n); o.y = float(i);",
                    {1, 1, 0, 0}, {1, 2, 0, 0}, {2, 3, 0, 0});
 }
 
 TEST(a_switch_needs_no_loop)
 {
-    const char *body = "o = vec4(0); switch (n) { case 0: o.x = 1.0; case 1: o.y = 1.0; break; case 2: return; default: o.z = 1.0; } o.w = 2.0;";
+    const char *body = "o = vec4(0); switch (n) { case 0: o.x = 1.0; case 1: o.y = 1.0; break; "
+                       "case 2: return; default: o.z = 1.0; } o.w = 2.0;";
     EXPECT_RESULTS("", body, {1, 1, 0, 2}, {0, 1, 0, 2}, {0, 0, 0, 0}, {0, 0, 1, 2});
     assert_lacks(listing("", body), "BGNLOOP");
 }
@@ -130,14 +150,21 @@ TEST(only_short_loops_with_known_counts_are_unrolled)
 {
     assert_lacks(listing("", "o = a; for (float x = 0.0; x < 8.0; x += 0.25) o *= a;"), "BGNLOOP");
     assert_contains(listing("", "o = a; for (int i = 0; i < 33; i++) o *= a;"), "BGNLOOP");
-    assert_contains(listing("", "o = a; for (int i = 0; i < 4; i++) { if (o.x > 9.0) break; o *= a; }"), "BGNLOOP");
-    assert_contains(listing("uniform mat4 m;", "o = a; for (int i = 0; i < 30; i++) o = m * (m * o);"), "BGNLOOP");
-    EXPECT_RESULTS("", "o = vec4(0); for (int i = 0; i < 40; i++) for (int j = 0; j < 3; j++) o[j] += a.x;", {0, 0, 0, 0}, {40, 40, 40, 0});
+    assert_contains(
+        listing("", "o = a; for (int i = 0; i < 4; i++) { if (o.x > 9.0) break; o *= a; }"),
+        "BGNLOOP");
+    assert_contains(
+        listing("uniform mat4 m;", "o = a; for (int i = 0; i < 30; i++) o = m * (m * o);"),
+        "BGNLOOP");
+    EXPECT_RESULTS(
+        "", "o = vec4(0); for (int i = 0; i < 40; i++) for (int j = 0; j < 3; j++) o[j] += a.x;",
+        {0, 0, 0, 0}, {40, 40, 40, 0});
 }
 
 TEST(small_arrays_and_vectors_are_indexed_by_selecting)
 {
-    const char *body = "vec2 k[3] = vec2[](a.yz, a.zw, a.wy); k[n][1 - n % 2] = 9.0; o = vec4(k[n], k[2 - n].y, a[n]);";
+    const char *body = "vec2 k[3] = vec2[](a.yz, a.zw, a.wy); k[n][1 - n % 2] = 9.0; o = "
+                       "vec4(k[n], k[2 - n].y, a[n]);";
     EXPECT_RESULTS("", body, {2, 9, 2, 0}, {9, 4, 4, 2}, {4, 9, 3, 3});
     assert_lacks(listing("", body), "ADDR");
 }
@@ -145,7 +172,8 @@ TEST(small_arrays_and_vectors_are_indexed_by_selecting)
 TEST(large_arrays_of_arrays_and_structs_are_indexed_by_address)
 {
     const char *globals = "struct S { float f; vec3 v[3]; };";
-    const char *body = "S s[3][2]; for (int i = 0; i < 6; i++) s[i / 2][i % 2] = S(float(i), vec3[](a.yzw, a.zwy, vec3(i))); "
+    const char *body = "S s[3][2]; for (int i = 0; i < 6; i++) s[i / 2][i % 2] = S(float(i), "
+                       "vec3[](a.yzw, a.zwy, vec3(i))); "
                        "s[n][1].v[n][n] = -1.0; S t = s[n][1]; o = vec4(t.f, t.v[n]);";
     EXPECT_RESULTS(globals, body, {1, -1, 3, 4}, {3, 3, -1, 2}, {5, 5, 5, -1});
     assert_contains(listing(globals, body), "ARRAY(");
@@ -153,7 +181,8 @@ TEST(large_arrays_of_arrays_and_structs_are_indexed_by_address)
 
 TEST(an_indexed_constant_array_becomes_a_table)
 {
-    const char *body = "float k[20]; for (int i = 0; i < 20; i++) k[i] = float(i * i); o = vec4(k[n + 3], c[n].yx, c[2 - n][n % 2]);";
+    const char *body = "float k[20]; for (int i = 0; i < 20; i++) k[i] = float(i * i); o = "
+                       "vec4(k[n + 3], c[n].yx, c[2 - n][n % 2]);";
     const char *globals = "const vec2 c[3] = vec2[](vec2(1, 2), vec2(3, 4), vec2(5, 6));";
     EXPECT_RESULTS(globals, body, {9, 2, 1, 5}, {16, 4, 3, 4}, {25, 6, 5, 1});
     assert_lacks(listing(globals, body), "ARRAY(");
@@ -161,13 +190,16 @@ TEST(an_indexed_constant_array_becomes_a_table)
 
 TEST(a_table_is_not_used_after_its_array_changes)
 {
-    EXPECT_RESULTS("", "float k[6] = float[](1, 2, 3, 4, 5, 6); o.x = k[n]; if (n == 1) k[1] = 7.0; o.y = k[n]; k[n] = 8.0; o.zw = vec2(k[0], k[n]);",
+    EXPECT_RESULTS("",
+                   "float k[6] = float[](1, 2, 3, 4, 5, 6); o.x = k[n]; if (n == 1) k[1] = 7.0; "
+                   "o.y = k[n]; k[n] = 8.0; o.zw = vec2(k[0], k[n]);",
                    {1, 1, 8, 8}, {2, 7, 1, 8});
 }
 
 TEST(a_uniform_array_is_indexed_through_a_parameter_without_a_copy)
 {
-    struct recipe recipe = recipe_for("uniform vec4 u[40]; vec4 f(vec4 k[40], int i) { return k[i]; }", "o = f(u, n);");
+    struct recipe recipe = recipe_for(
+        "uniform vec4 u[40]; vec4 f(vec4 k[40], int i) { return k[i]; }", "o = f(u, n);");
     struct program *program = assert_builds(&recipe);
     const float values[2][4] = {{1, 2, 3, 4}, {5, 6, 7, 8}};
     assert_true(program_set_uniform(program, "u", values, 8));
@@ -177,19 +209,22 @@ TEST(a_uniform_array_is_indexed_through_a_parameter_without_a_copy)
 
 TEST(any_value_but_zero_is_true_in_a_block)
 {
-    struct recipe recipe = recipe_for("layout(std140) uniform B { bvec2 b; };", "o = vec4(b, not(b));");
+    struct recipe recipe =
+        recipe_for("layout(std140) uniform B { bvec2 b; };", "o = vec4(b, not(b));");
     assert_contains(tgsi_listing(recipe), "CONST[1][0]");
     assert_contains(tgsi_listing(recipe), "USNE");
 }
 
 TEST(the_lowered_operators_keep_their_meaning)
 {
-    EXPECT_RESULTS("", "o = vec4(mod(a.x - 1.0, 3.0), exp(a.x), (n - 7) / 2, log(a.x + 1.0));", {2, 1, -3, 0});
+    EXPECT_RESULTS("", "o = vec4(mod(a.x - 1.0, 3.0), exp(a.x), (n - 7) / 2, log(a.x + 1.0));",
+                   {2, 1, -3, 0});
 }
 
 TEST(what_was_never_written_reads_as_zero)
 {
-    EXPECT_RESULTS("", "vec4 v; float w; v.y = 1.0; if (n == 1) w = 2.0; o = v + w;", {0, 1, 0, 0}, {2, 3, 2, 2});
+    EXPECT_RESULTS("", "vec4 v; float w; v.y = 1.0; if (n == 1) w = 2.0; o = v + w;", {0, 1, 0, 0},
+                   {2, 3, 2, 2});
 }
 
 TEST(identities_stop_at_an_invariant_output)
@@ -200,12 +235,15 @@ TEST(identities_stop_at_an_invariant_output)
 
 TEST(a_sampler_chosen_at_run_time_takes_an_if_for_each)
 {
-    const char *shader = "uniform sampler2D s[3]; uniform int count; vec4 f(sampler2D t) { return texture2D(t, vec2(0)); }"
+    const char *shader = "uniform sampler2D s[3]; uniform int count; vec4 f(sampler2D t) { return "
+                         "texture2D(t, vec2(0)); }"
                          "void main() { for (int i = 0; i < %s; i++) gl_FragColor += f(s[i]); }";
-    const char *known = tgsi_listing((struct recipe){.fragment = arena_printf(test_arena(), shader, "3")});
+    const char *known =
+        tgsi_listing((struct recipe){.fragment = arena_printf(test_arena(), shader, "3")});
     assert_contains(known, "SAMP[2], 2D");
     assert_lacks(known, "IF");
-    const char *unknown = tgsi_listing((struct recipe){.fragment = arena_printf(test_arena(), shader, "count")});
+    const char *unknown =
+        tgsi_listing((struct recipe){.fragment = arena_printf(test_arena(), shader, "count")});
     assert_contains(unknown, "BGNLOOP");
     assert_contains(unknown, "SAMP[0], 2D");
     assert_contains(unknown, "SAMP[2], 2D");
@@ -227,9 +265,11 @@ chain_of_functions(int count, const char *calls)
 
 TEST(blow_ups_are_refused_by_name)
 {
-    assert_contains(refusal(chain_of_functions(60, "!!"), "f60();"), "over the limit of 1048576 TGSI instructions");
+    assert_contains(refusal(chain_of_functions(60, "!!"), "f60();"),
+                    "over the limit of 1048576 TGSI instructions");
     assert_contains(refusal(chain_of_functions(1100, "?"), "f1100();"), "the limit of");
-    assert_contains(refusal("", "vec4 k[1000][1000][100]; k[n][n][n] = a; o = k[1][2][n];"), "limit");
+    assert_contains(refusal("", "vec4 k[1000][1000][100]; k[n][n][n] = a; o = k[1][2][n];"),
+                    "limit");
 }
 
 TEST(nested_loops_are_not_tried_over_and_over)
