@@ -285,6 +285,8 @@ find_loop_variables(struct translator *translator, struct loop *loop)
     for (uint32_t position = translator->position; position < end; position++) {
         const struct tgsi_instruction *instruction =
             &translator->program->instructions.items[position];
+        if (instruction->opcode >= TGSI_KILL && instruction->opcode <= TGSI_DEMOTE)
+            add_loop_variable(translator, loop, translator->is_discarded, end);
         if (!instruction->write_mask)
             continue;
         struct register_range range = range_of(translator, &instruction->destination);
@@ -321,6 +323,24 @@ translate_jump(struct translator *translator, unsigned op)
     translator->obstacles++;
 }
 
+/* A discarded lane may run on, and nothing in the source need ever end its loops. */
+static void
+break_if_discarded(struct translator *translator)
+{
+    struct builder *builder = &translator->builder;
+    struct value_ref is_discarded = get_variable(translator, translator->is_discarded);
+    if (is_bits(is_discarded, 0))
+        return;
+
+    struct insn *marker = build_conditional(builder, OP_IF, NULL, 0,
+                                            build_predicate(builder, is_discarded), NO_VALUE);
+    marker->mode = FLOW_DIVERGES | FLOW_REJOINS;
+    open_scope(builder, marker);
+    translate_jump(translator, OP_BREAK);
+    open_scope(builder, close_scope(builder, OP_ELSE));
+    close_scope(builder, OP_ENDIF);
+}
+
 static bool
 translate_loop(struct translator *translator)
 {
@@ -337,6 +357,7 @@ translate_loop(struct translator *translator)
 
     translator->loop = &loop;
     translator->divergent_depth++;
+    break_if_discarded(translator);
     bool falls_through = translate_block(translator);
     translator->divergent_depth--;
     translator->loop = outer;

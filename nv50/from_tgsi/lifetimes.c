@@ -89,12 +89,13 @@ follow_nesting(struct survey *survey, enum tgsi_opcode opcode)
     survey->loop_of[position + 1] = loop;
 }
 
+static const struct lifetime kept_forever = {.last_read = UINT32_MAX, .is_carried = true};
+
 static void
 keep_forever(struct translator *translator, enum tgsi_file file, uint32_t first, uint32_t count)
 {
     for (uint32_t i = 0; i < 4 * count; i++)
-        translator->lifetimes[variable_of(translator, file, first, i)] =
-            (struct lifetime){.last_read = UINT32_MAX, .is_carried = true};
+        translator->lifetimes[variable_of(translator, file, first, i)] = kept_forever;
 }
 
 void
@@ -104,6 +105,7 @@ find_lifetimes(struct translator *translator)
     struct arena *arena = translator->arena;
     uint32_t count = program->instructions.count;
     translator->lifetimes = ARENA_ARRAY(arena, struct lifetime, translator->variable_count);
+    translator->lifetimes[translator->is_discarded] = kept_forever;
     keep_forever(translator, TGSI_FILE_OUTPUT, 0, program->outputs.count);
     for_each_item (array, &program->arrays)
         if (array->file == TGSI_FILE_TEMPORARY)

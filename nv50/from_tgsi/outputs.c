@@ -107,6 +107,9 @@ translate_discard(struct translator *translator, struct value_ref condition)
     struct insn *discard = build_conditional(builder, ISA_DISCARD, NULL, 0, predicate, NO_VALUE);
     VECTOR_PUSH(translator->arena, &translator->discards,
                 (struct pending_discard){discard, condition});
+    set_variable(translator, translator->is_discarded,
+                 build_binary(builder, ISA_OR, get_variable(translator, translator->is_discarded),
+                              condition));
     translator->has_lost_lanes = true;
     translator->slots->binary->controls.fragment_flags[0] |= FRAGMENT_DISCARDS;
 }

@@ -44,10 +44,11 @@ start_registers(struct translator *translator)
     const struct tgsi_program *program = translator->program;
     size_t first_output = 4 * (size_t)program->temporary_count;
     size_t first_address = first_output + 4 * (size_t)program->outputs.count;
-    size_t count = first_address + 4 * (size_t)TGSI_MOST_ADDRESSES;
+    size_t count = first_address + 4 * (size_t)TGSI_MOST_ADDRESSES + 1;
 
     translator->variables = ARENA_ARRAY(translator->arena, struct value_ref, count);
     translator->variable_count = count;
+    translator->is_discarded = count - 1;
     translator->first_variables[TGSI_FILE_OUTPUT] = first_output;
     translator->first_variables[TGSI_FILE_ADDRESS] = first_address;
     translator->inputs =

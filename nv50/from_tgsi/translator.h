@@ -33,6 +33,7 @@ struct translator {
 
     struct value_ref *variables;
     uint32_t variable_count;
+    uint32_t is_discarded; /* one more variable, true in lanes that have discarded */
     uint32_t first_variables[TGSI_FILE_ADDRESS + 1];
     struct value_ref *inputs; /* by channel, once read */
     uint32_t *array_offsets;  /* in l[], or IN_VARIABLES */

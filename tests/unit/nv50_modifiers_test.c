@@ -46,8 +46,9 @@ TEST(an_outer_abs_erases_an_inner_neg)
     assert_int_equal(compose_modifiers(MOD_ABS, MOD_NEG), MOD_ABS);
     assert_int_equal(compose_modifiers(MOD_NEG, MOD_ABS), MOD_NEG | MOD_ABS);
     assert_int_equal(compose_modifiers(MOD_NEG, MOD_NEG), 0);
-    assert_contains(ssa_after("modifier_folding", "MOV TEMP[0], -IN[0]; MAX OUT[0].x, |TEMP[0]|, IN[1]"),
-                    "fmax |a[0x0]|");
+    assert_contains(
+        ssa_after("modifier_folding", "MOV TEMP[0], -IN[0]; MAX OUT[0].x, |TEMP[0]|, IN[1]"),
+        "fmax |a[0x0]|");
 }
 
 TEST(modifiers_of_different_kinds_do_not_compose)
@@ -56,10 +57,10 @@ TEST(modifiers_of_different_kinds_do_not_compose)
     assert_int_equal(compose_modifiers(MOD_INT_NEG, MOD_NOT), MOD_INEXPRESSIBLE);
     assert_int_equal(compose_modifiers(MOD_INT_NEG, MOD_NEG), MOD_INEXPRESSIBLE);
 
-    const union word *out = run_vertex(
-        BUILD(.vertex = vertex_tgsi("INEG TEMP[0], IN[0]; NOT OUT[0].x, TEMP[0];"
-                                    "NOT TEMP[1], IN[0].xxxx; INEG OUT[0].y, TEMP[1]")),
-        (union word[4]){{.i = 5}}, (union word[4]){0});
+    const union word *out =
+        run_vertex(BUILD(.vertex = vertex_tgsi("INEG TEMP[0], IN[0]; NOT OUT[0].x, TEMP[0];"
+                                               "NOT TEMP[1], IN[0].xxxx; INEG OUT[0].y, TEMP[1]")),
+                   (union word[4]){{.i = 5}}, (union word[4]){0});
     assert_int_equal(out[0].i, 4);
     assert_int_equal(out[1].i, 6);
 }
@@ -79,9 +80,9 @@ TEST(a_float_negation_cannot_enter_an_integer_sum)
     keep(bench, ISA_IADD, bench->v, build_immediate(&bench->builder, 1));
     assert_false(may_become(bench, MOD_NEG));
 
-    const union word *out =
-        run_vertex(BUILD(.vertex = vertex_tgsi("MOV TEMP[0], -IN[0]; UADD OUT[0].x, TEMP[0], IMM[1].yyyy")),
-                   (union word[4]){{1}}, (union word[4]){0});
+    const union word *out = run_vertex(
+        BUILD(.vertex = vertex_tgsi("MOV TEMP[0], -IN[0]; UADD OUT[0].x, TEMP[0], IMM[1].yyyy")),
+        (union word[4]){{1}}, (union word[4]){0});
     assert_int_equal(out[0].u, 0xbf800001);
 }
 
@@ -114,7 +115,8 @@ TEST(an_integer_sum_negates_one_term_at_most)
     bench = new_bench();
     keep(bench, ISA_IADD, bench->v, bench->x);
     assert_true(may_become(bench, MOD_INT_NEG));
-    ssa_after("modifier_folding", "INEG TEMP[0], IN[0]; INEG TEMP[1], IN[1]; UADD OUT[0], TEMP[0], TEMP[1]");
+    ssa_after("modifier_folding",
+              "INEG TEMP[0], IN[0]; INEG TEMP[1], IN[1]; UADD OUT[0], TEMP[0], TEMP[1]");
 }
 
 TEST(stores_phis_and_textures_take_no_modifier)
@@ -138,8 +140,9 @@ TEST(a_value_can_be_replaced_by_its_own_negation)
     assert_int_equal(sum->operands[0].modifiers, MOD_NEG);
     assert_int_equal(bench->v.def->use_count, 1);
 
-    const char *ssa = ssa_after("modifier_folding", "MUL TEMP[0], IN[0], IN[1]; MOV OUT[0].x, -TEMP[0];"
-                                                    "MAX OUT[0].y, TEMP[0].xxxx, IN[2]");
+    const char *ssa =
+        ssa_after("modifier_folding", "MUL TEMP[0], IN[0], IN[1]; MOV OUT[0].x, -TEMP[0];"
+                                      "MAX OUT[0].y, TEMP[0].xxxx, IN[2]");
     assert_contains(ssa, "fmul -a[");
     assert_lacks(ssa, "fmov");
 }
@@ -173,10 +176,12 @@ TEST(a_modifier_folds_into_any_number_of_users)
 
 TEST(saturation_folds_only_into_a_producer_with_no_other_user)
 {
-    const char *alone = ssa_after("modifier_folding", "ADD TEMP[0], IN[0], IN[1]; MOV_SAT OUT[0].x, TEMP[0]");
+    const char *alone =
+        ssa_after("modifier_folding", "ADD TEMP[0], IN[0], IN[1]; MOV_SAT OUT[0].x, TEMP[0]");
     assert_contains(alone, "fadd.sat");
-    const char *shared = ssa_after("modifier_folding", "ADD TEMP[0].x, IN[0], IN[1];"
-                                                       "MOV_SAT OUT[0].x, TEMP[0]; MOV OUT[1].x, TEMP[0]");
+    const char *shared =
+        ssa_after("modifier_folding", "ADD TEMP[0].x, IN[0], IN[1];"
+                                      "MOV_SAT OUT[0].x, TEMP[0]; MOV OUT[1].x, TEMP[0]");
     assert_contains(shared, "fmov.sat");
     assert_lacks(shared, "fadd.sat");
 }

@@ -13,9 +13,10 @@ rotating_loop(unsigned vectors, const char *inside)
     struct text body = {.arena = test_arena()};
     for (unsigned i = 0; i < vectors; i++)
         text_printf(&body, "ADD TEMP[%u], IN[0], CONST[%u];", i, i);
-    text_append_string(&body, "MOV TEMP[220].x, IN[1]; BGNLOOP; FSLT TEMP[221], TEMP[220], IMM[0].yyyy;"
-                              "UIF TEMP[221].xxxx; BRK; ENDIF; ADD TEMP[220].x, TEMP[220], -IMM[0].yyyy;"
-                              "MOV TEMP[222], TEMP[0];");
+    text_append_string(&body,
+                       "MOV TEMP[220].x, IN[1]; BGNLOOP; FSLT TEMP[221], TEMP[220], IMM[0].yyyy;"
+                       "UIF TEMP[221].xxxx; BRK; ENDIF; ADD TEMP[220].x, TEMP[220], -IMM[0].yyyy;"
+                       "MOV TEMP[222], TEMP[0];");
     for (unsigned i = 0; i < vectors; i++)
         text_printf(&body, "MOV TEMP[%u], TEMP[%u];", i, i + 1 < vectors ? i + 1 : 222);
     text_printf(&body, "%s; ENDLOOP; MOV TEMP[223], IMM[0].xxxx;", inside);
@@ -36,7 +37,8 @@ assert_rotates(unsigned vectors, const char *options)
         program->stages[0].constants[100 + i][2].f = (float)(i % 7);
         expected += (float)(1 + (i + TURNS) % vectors) * (float)(i % 7);
     }
-    const union word *out = run_vertex(program, (union word[4]){{1}, {1}, {1}, {1}}, (union word[4]){{TURNS}});
+    const union word *out =
+        run_vertex(program, (union word[4]){{1}, {1}, {1}, {1}}, (union word[4]){{TURNS}});
     assert_true(out[2].f == expected);
     return program->stages[0].binary;
 }
@@ -63,8 +65,9 @@ TEST(phis_beyond_the_registers_are_spilled)
 
 TEST(halves_are_multiplied_in_low_registers_under_any_pressure)
 {
-    const char *inside = "F2I TEMP[224], TEMP[5]; F2I TEMP[225], TEMP[17]; UMUL TEMP[224], TEMP[224], TEMP[225];"
-                         "I2F TEMP[9], TEMP[224]";
+    const char *inside =
+        "F2I TEMP[224], TEMP[5]; F2I TEMP[225], TEMP[17]; UMUL TEMP[224], TEMP[224], TEMP[225];"
+        "I2F TEMP[9], TEMP[224]";
     for (unsigned vectors = 20; vectors <= 40; vectors += 20)
         assert_passes_keep_results(&(struct recipe){.vertex = rotating_loop(vectors, inside)},
                                    EVERY_OPTIMISATION);
@@ -75,11 +78,16 @@ TEST(more_conditions_and_indices_than_their_registers_are_made_again)
     struct text body = {.arena = test_arena()};
     text_append_string(&body, "MOV TEMP[20], IN[0];");
     for (unsigned i = 0; i < 7; i++)
-        text_printf(&body, "FSLT TEMP[%u].x, IN[1].xxxx, CONST[%u].xxxx; ADD TEMP[10], |IN[2]|, |CONST[%u]|;"
-                           "ARL ADDR[%u].x, TEMP[10];", i, i, i, i);
+        text_printf(
+            &body,
+            "FSLT TEMP[%u].x, IN[1].xxxx, CONST[%u].xxxx; ADD TEMP[10], |IN[2]|, |CONST[%u]|;"
+            "ARL ADDR[%u].x, TEMP[10];",
+            i, i, i, i);
     for (unsigned i = 0; i < 14; i++)
-        text_printf(&body, "ADD TEMP[21], TEMP[20].yzwx, CONST[ADDR[%u].x+%u];"
-                           "UCMP TEMP[20], TEMP[%u].xxxx, TEMP[21], TEMP[20];", i % 7, i * 9, i % 7);
+        text_printf(&body,
+                    "ADD TEMP[21], TEMP[20].yzwx, CONST[ADDR[%u].x+%u];"
+                    "UCMP TEMP[20], TEMP[%u].xxxx, TEMP[21], TEMP[20];",
+                    i % 7, i * 9, i % 7);
     text_append_string(&body, "MOV OUT[0], TEMP[20]");
     ssa_after(EVERY_OPTIMISATION, text_string(&body));
 }
@@ -87,13 +95,15 @@ TEST(more_conditions_and_indices_than_their_registers_are_made_again)
 TEST(an_inner_loop_gives_back_the_outer_loops_break_and_continue)
 {
     /* x counts the outer turns whose number is at least 2, y all inner turns. */
-    struct program *program = BUILD(.vertex = vertex_tgsi(
-        "MOV TEMP[0], IMM[0].xxxx; BGNLOOP; ADD TEMP[0].z, TEMP[0], IMM[0].yyyy; MOV TEMP[0].w, IMM[0].xxxx;"
-        "BGNLOOP; FSGE TEMP[1], TEMP[0].wwww, IN[0].yyyy; UIF TEMP[1].xxxx; BRK; ENDIF;"
-        "ADD TEMP[0].yw, TEMP[0], IMM[0].yyyy; ENDLOOP;"
-        "FSLT TEMP[1], TEMP[0].zzzz, IMM[0].zzzz; UIF TEMP[1].xxxx; CONT; ENDIF;"
-        "ADD TEMP[0].x, TEMP[0], IMM[0].yyyy; FSGE TEMP[1], TEMP[0].zzzz, IN[0].xxxx;"
-        "UIF TEMP[1].xxxx; BRK; ELSE; CONT; ENDIF; ENDLOOP; MOV OUT[0], TEMP[0]"));
+    struct program *program =
+        BUILD(.vertex = vertex_tgsi(
+                  "MOV TEMP[0], IMM[0].xxxx; BGNLOOP; ADD TEMP[0].z, TEMP[0], IMM[0].yyyy; MOV "
+                  "TEMP[0].w, IMM[0].xxxx;"
+                  "BGNLOOP; FSGE TEMP[1], TEMP[0].wwww, IN[0].yyyy; UIF TEMP[1].xxxx; BRK; ENDIF;"
+                  "ADD TEMP[0].yw, TEMP[0], IMM[0].yyyy; ENDLOOP;"
+                  "FSLT TEMP[1], TEMP[0].zzzz, IMM[0].zzzz; UIF TEMP[1].xxxx; CONT; ENDIF;"
+                  "ADD TEMP[0].x, TEMP[0], IMM[0].yyyy; FSGE TEMP[1], TEMP[0].zzzz, IN[0].xxxx;"
+                  "UIF TEMP[1].xxxx; BRK; ELSE; CONT; ENDIF; ENDLOOP; MOV OUT[0], TEMP[0]"));
     struct invocation *lanes = ARENA_ARRAY(test_arena(), struct invocation, 12);
     for (unsigned i = 0; i < 12; i++) {
         lanes[i].inputs[0][0].f = (float)(2 + i % 4);
@@ -108,8 +118,9 @@ TEST(an_inner_loop_gives_back_the_outer_loops_break_and_continue)
 
 TEST(an_arm_that_returns_has_no_edge_to_the_join)
 {
-    const char *ssa = ssa_after(EVERY_OPTIMISATION, "MOV OUT[0], IN[0]; IF IN[1].xxxx; MOV OUT[0], IN[2]; RET;"
-                                                    "ELSE; ADD OUT[0], IN[0], IN[3]; ENDIF");
+    const char *ssa =
+        ssa_after(EVERY_OPTIMISATION, "MOV OUT[0], IN[0]; IF IN[1].xxxx; MOV OUT[0], IN[2]; RET;"
+                                      "ELSE; ADD OUT[0], IN[0], IN[3]; ENDIF");
     assert_lacks(ssa, "phi");
     assert_int_equal(count_occurrences(ssa, "exit"), 2);
 }
@@ -118,10 +129,14 @@ TEST(a_uniform_branch_needs_no_join)
 {
     static const char *const conditions[] = {"CONST[0]", "IN[1]"};
     for (unsigned diverges = 0; diverges < 2; diverges++) {
-        const char *body = arena_printf(test_arena(), "MOV TEMP[0], IN[0]; IF %s.xxxx; MOV TEMP[0], IN[2]; ENDIF;"
-                                                      "FRC OUT[0], TEMP[0]", conditions[diverges]);
-        struct program *program = BUILD(.vertex = vertex_tgsi(body), .disabled_passes = "flattening");
-        assert_int_equal(count_occurrences(assembly_of(program->stages[0].binary), "joinat"), diverges);
+        const char *body = arena_printf(test_arena(),
+                                        "MOV TEMP[0], IN[0]; IF %s.xxxx; MOV TEMP[0], IN[2]; ENDIF;"
+                                        "FRC OUT[0], TEMP[0]",
+                                        conditions[diverges]);
+        struct program *program =
+            BUILD(.vertex = vertex_tgsi(body), .disabled_passes = "flattening");
+        assert_int_equal(count_occurrences(assembly_of(program->stages[0].binary), "joinat"),
+                         diverges);
     }
 }
 
@@ -130,7 +145,9 @@ TEST(scheduling_finishes_one_output_before_it_starts_the_next)
     struct text body = {.arena = test_arena()};
     for (unsigned step = 0; step < 3; step++)
         for (unsigned i = 0; i < 4; i++)
-            text_printf(&body, step ? "MAD %s[%u], IN[%u], CONST[%u], TEMP[%u];" : "MUL %s[%u], IN[%u], CONST[%u];",
+            text_printf(&body,
+                        step ? "MAD %s[%u], IN[%u], CONST[%u], TEMP[%u];"
+                             : "MUL %s[%u], IN[%u], CONST[%u];",
                         step == 2 ? "OUT" : "TEMP", i, step, 4 * step + i, i);
     ssa_after("scheduling", text_string(&body));
     assert_int_equal(vertex_binary(text_string(&body))->register_count, 4);
@@ -138,10 +155,12 @@ TEST(scheduling_finishes_one_output_before_it_starts_the_next)
 
 TEST(an_index_out_of_range_stays_within_local_memory)
 {
-    struct program *program = BUILD(.vertex = vertex_tgsi(
-        "UARL ADDR[0].x, IN[0]; MOV TEMP[ADDR[0].x+200](1), IN[1]; MOV OUT[0], TEMP[ADDR[0].x+200](1)"));
+    struct program *program =
+        BUILD(.vertex = vertex_tgsi("UARL ADDR[0].x, IN[0]; MOV TEMP[ADDR[0].x+200](1), IN[1]; MOV "
+                                    "OUT[0], TEMP[ADDR[0].x+200](1)"));
     for (int index = -70000; index < 70000; index += 6999)
-        assert_true(run_vertex(program, (union word[4]){{.i = index}}, (union word[4]){{3}})[0].f == 3);
+        assert_true(run_vertex(program, (union word[4]){{.i = index}}, (union word[4]){{3}})[0].f ==
+                    3);
 }
 
 TEST(code_past_the_limit_is_refused_by_name)
