@@ -212,8 +212,7 @@ parse_condition_variable(struct parser *parser)
     const struct token *name = expect_identifier(parser);
     if (!next_is(parser, TOKEN_ASSIGN))
         parser_expected(parser, "'='");
-    parse_declarator(
-        parser, (struct declarator){&qualifiers, name, type, parser_mode_of(parser, &qualifiers)});
+    parse_declarator(parser, &qualifiers, type, name, parser_mode_of(parser, &qualifiers));
 
     const struct symbol *symbol = name->word->symbol;
     return (struct value){symbol->kind == SYMBOL_CONSTANT ? symbol->constant
