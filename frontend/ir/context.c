@@ -48,18 +48,28 @@ hash_name(const char *bytes, size_t length)
     return (hash ^ hash >> 32) * odd >> 32;
 }
 
-const char *
-ir_intern(struct ir_context *context, const char *bytes, size_t length)
+/* Most names are too short to be worth a call of memcmp. */
+static inline bool
+same_bytes(const char *a, const char *b, size_t length)
 {
-    if (UNLIKELY(context->name_count >= context->name_bucket_count))
+    size_t i = 0;
+    for (; i + 8 < length; i += 8)
+        if (load(a + i, 8) != load(b + i, 8))
+            return false;
+    if (length >= 8)
+        return load(a + length - 8, 8) == load(b + length - 8, 8);
+    if (length >= 4)
+        return load(a, 4) == load(b, 4) && load(a + length - 4, 4) == load(b + length - 4, 4);
+    return !length ||
+           (a[0] == b[0] && a[length / 2] == b[length / 2] && a[length - 1] == b[length - 1]);
+}
+
+static __attribute__((noinline)) const char *
+add_name(struct ir_context *context, const char *bytes, size_t length, uint32_t hash)
+{
+    if (context->name_count >= context->name_bucket_count)
         grow_names(context);
-
-    uint32_t hash = hash_name(bytes, length);
     struct ir_name **bucket = &context->name_buckets[hash & (context->name_bucket_count - 1)];
-    for (struct ir_name *name = *bucket; name; name = name->next)
-        if (name->hash == hash && name->length == length && !memcmp(name->text, bytes, length))
-            return name->text;
-
     struct ir_name *name = arena_take(context->arena, 1, sizeof *name + length + 1);
     name->next = *bucket;
     name->hash = hash;
@@ -69,6 +79,19 @@ ir_intern(struct ir_context *context, const char *bytes, size_t length)
     name->text[length] = '\0';
     *bucket = name;
     return name->text;
+}
+
+const char *
+ir_intern(struct ir_context *context, const char *bytes, size_t length)
+{
+
+    uint32_t hash = hash_name(bytes, length);
+    struct ir_name *name =
+        context->name_count ? context->name_buckets[hash & (context->name_bucket_count - 1)] : NULL;
+    for (; name; name = name->next)
+        if (name->hash == hash && name->length == length && same_bytes(name->text, bytes, length))
+            return name->text;
+    return add_name(context, bytes, length, hash);
 }
 
 const char *

@@ -261,15 +261,20 @@ power_of_two(struct ir_builder *builder, struct ir_expr *exponent)
     return UNARY(BITCAST_I2F, BINARY(LSHIFT, BINARY(ADD, exponent, INT(127)), INT(23)));
 }
 
-/* In two steps, since one float cannot hold the largest scale. */
+/* In two steps, since one float cannot hold the largest scale. Tesla flushes a result that is too
+ * small to be normal; so must folding. */
 static struct ir_expr *
 scale_by_power(struct ir_builder *builder, struct ir_expr *x, struct ir_expr *exponent)
 {
     exponent = ir_convert(builder, exponent, IR_INT);
-    exponent = KEEP(BINARY(MIN, BINARY(MAX, exponent, INT(-252)), INT(254)));
+    exponent = KEEP(BINARY(MIN, BINARY(MAX, exponent, INT(-254)), INT(254)));
     struct ir_expr *first = KEEP(BINARY(RSHIFT, exponent, INT(1)));
-    return BINARY(MUL, BINARY(MUL, x, power_of_two(builder, first)),
-                  power_of_two(builder, BINARY(SUB, exponent, first)));
+    struct ir_expr *result = BINARY(MUL, BINARY(MUL, x, power_of_two(builder, first)),
+                                    power_of_two(builder, BINARY(SUB, exponent, first)));
+    if (!ir_is_constant(result))
+        return result;
+    struct ir_expr *vanishes = BINARY(LESS, UNARY(ABS, result), FLOAT(0x1p-126f));
+    return SELECT(vanishes, BINARY(MUL, x, FLOAT(0)), result);
 }
 
 static struct ir_expr *

@@ -279,7 +279,7 @@ ir_find_field(const struct ir_type *record, const char *name, size_t length)
 bool
 ir_types_match(const struct ir_type *a, const struct ir_type *b)
 {
-    if (a == b)
+    if (a == b || b->match == a)
         return true;
     if (a->base != b->base || a->base < IR_SUBROUTINE || a->length != b->length)
         return false;
@@ -291,5 +291,9 @@ ir_types_match(const struct ir_type *a, const struct ir_type *b)
         if (strcmp(a->fields[i].name, b->fields[i].name) != 0 ||
             !ir_types_match(a->fields[i].type, b->fields[i].type))
             return false;
+    /* Or structs nested n deep would take 2^n steps. Only a built-in is in read-only memory, and it
+     * matches nothing but itself. */
+    if (strncmp(b->name, "gl_", 3) != 0)
+        ((struct ir_type *)b)->match = a;
     return true;
 }

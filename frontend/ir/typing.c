@@ -156,6 +156,8 @@ ir_operands_fit(enum ir_op op, struct ir_expr *const *operands)
     const struct ir_type *b = operands[info->operand_count > 1]->type;
     if (!(info->bases >> a->base & 1))
         return false;
+    if (op <= IR_OP_LOGIC_XOR && a == b && !ir_is_matrix(a))
+        return true; /* the usual case: one or two like operands, lane by lane */
     for (unsigned i = 1; i < info->operand_count; i++)
         if (!ir_is_numeric(operands[i]->type))
             return false;

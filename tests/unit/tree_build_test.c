@@ -205,6 +205,31 @@ TEST(exponents_agree_with_libm)
     }
 }
 
+TEST(a_scale_that_underflows_gives_a_signed_zero)
+{
+    struct ir_builder *builder = start();
+    assert_int_equal(bits_of(ir_binary(builder, IR_OP_LDEXP, ir_float(builder, -0x1p-126F), ir_int(builder, -1))), 0x80000000);
+    assert_int_equal(bits_of(ir_binary(builder, IR_OP_LDEXP, ir_float(builder, 3e38F), ir_int(builder, -255))), 0);
+}
+
+static const struct ir_type *
+doubled_struct(struct ir_context *context, unsigned depth, const char *last_name)
+{
+    const struct ir_type *type = ir_scalar_type(IR_FLOAT);
+    for (unsigned i = 1; i <= depth; i++) {
+        struct ir_field fields[] = {{"a", type}, {i == depth ? last_name : "b", type}};
+        type = ir_record_type(context, IR_STRUCT, "S", arena_copy(test_arena(), fields, sizeof fields), 2);
+    }
+    return type;
+}
+
+TEST(deeply_doubled_structs_are_compared_once_a_level)
+{
+    struct ir_context *context = start()->context;
+    assert_true(ir_types_match(doubled_struct(context, 100, "b"), doubled_struct(context, 100, "b")));
+    assert_false(ir_types_match(doubled_struct(context, 100, "b"), doubled_struct(context, 100, "c")));
+}
+
 TEST(arc_tangents_agree_with_libm_in_every_quadrant)
 {
     static const float values[] = {-1e20F, -7, -1, -0.3F, -1e-20F, 0, 1e-3F, 0.5F, 1, 40, 1e20F};

@@ -118,10 +118,24 @@ read_lossy_type(struct reader *reader, const char **loss)
     return type;
 }
 
+/* Nine types in ten are one of these. NULL for any other. */
+static inline const struct ir_type *
+accept_float_type(struct scanner *scanner)
+{
+    if (scan_accept_word(scanner, "float"))
+        return ir_scalar_type(IR_FLOAT);
+    const char *next = scanner->next;
+    if (memcmp(next, "vec", 3) != 0 || next[3] < '2' || next[3] > '4' || next[4] != ' ')
+        return NULL;
+    scan_space_from(scanner, next + 4);
+    return ir_vector_type(IR_FLOAT, next[3] - '0');
+}
+
 const struct ir_type *
 ir_read_type(struct reader *reader)
 {
-    return read_lossy_type(reader, NULL);
+    const struct ir_type *type = accept_float_type(&reader->scanner);
+    return type ? type : read_lossy_type(reader, NULL);
 }
 
 /* ---- Qualifiers ---- */
@@ -188,7 +202,7 @@ apply_qualifier(struct reader *reader, struct ir_variable *variable, struct word
     }
 }
 
-/* True for a temporary. */
+/* True for a temporary. The commonest words are tried first. */
 static bool
 read_qualifiers(struct reader *reader, struct ir_variable *variable)
 {
@@ -197,6 +211,10 @@ read_qualifiers(struct reader *reader, struct ir_variable *variable)
     while (!scan_accept(&reader->scanner, ')')) {
         if (scan_accept_word(&reader->scanner, "temporary"))
             is_temporary = true;
+        else if (scan_accept_word(&reader->scanner, "in"))
+            variable->mode = IR_MODE_PARAMETER_IN;
+        else if (scan_accept_word(&reader->scanner, "uniform"))
+            variable->mode = IR_MODE_UNIFORM;
         else
             apply_qualifier(reader, variable, scan_word(&reader->scanner, "a qualifier"));
     }
@@ -316,7 +334,8 @@ declare_global(struct reader *reader, struct ir_variable *variable, struct word 
         READ_FAIL(reader, "the parameter `%s' is outside a function", binding->name);
 
     /* The linker merges globals by name, so one that is not the author's needs its own. */
-    variable->name = bind_word(reader, word_stem(spelling))->name;
+    struct word stem = word_stem(spelling);
+    variable->name = (stem.length == spelling.length ? binding : bind_word(reader, stem))->name;
     if (variable->mode == IR_MODE_GLOBAL && (is_temporary || global->next))
         ir_name_privately(reader->context, variable);
     variable->is_read_only |= variable->mode == IR_MODE_UNIFORM ||
@@ -339,7 +358,8 @@ ir_read_declaration(struct reader *reader)
     if (variable->qualifiers.precise)
         reader->builder.shader->constructs |= IR_HAS_PRECISE;
     const char *loss = NULL;
-    ir_set_variable_type(variable, read_lossy_type(reader, is_in_function ? NULL : &loss));
+    ir_set_variable_type(variable,
+                         is_in_function ? ir_read_type(reader) : read_lossy_type(reader, &loss));
     struct word spelling = scan_word(&reader->scanner, "a name");
     /* Mesa makes a temporary, never used, for a ?: that has no value. */
     if (variable->type->base == IR_VOID &&

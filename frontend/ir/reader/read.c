@@ -13,10 +13,13 @@ is_one_form(const struct scanner *scanner)
         last--;
     if (!scan_sees(scanner, '(') || last[-1] != ')')
         return false;
-    for (const char *end = scanner->next; (end = memchr(end, '\n', last - end)); end++)
-        if (end[1] == '(' && ((unsigned char)end[2] < ' ' || !memcmp(end + 2, "shader", 6)))
-            return false;
-    return true;
+    /* In runs of a fixed length and with no branch, so that the compiler vectorises it. */
+    unsigned char found[16] = {0};
+    for (const char *run = scanner->next; run < last; run += sizeof found)
+        for (size_t i = 0; i < sizeof found; i++)
+            found[i] |= (run[i] == '\n') & (run[i + 1] == '(') &
+                        (((unsigned char)run[i + 2] <= '\r') | (run[i + 2] == 's'));
+    return !memchr(found, 1, sizeof found);
 }
 
 static void

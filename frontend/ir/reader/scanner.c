@@ -18,36 +18,23 @@ ir_scanner_start(struct compilation *compilation, const char *text, size_t size)
     return scanner;
 }
 
-static bool
-ends_line(const char *byte)
-{
-    return byte[0] == '\n' || (byte[0] == '\r' && byte[1] != '\n');
-}
-
-static void
-note_line_end(struct scanner *scanner, const char *byte)
-{
-    if (ends_line(byte)) {
-        scanner->line++;
-        scanner->line_start = byte + 1;
-    }
-}
-
-/* Also tabs, and comments from ';' to the end of the line. */
 void
-scan_line_ends(struct scanner *scanner)
+scan_long_space(struct scanner *scanner)
 {
     const char *next = scanner->next;
-    for (;;) {
-        if (*next == ';')
-            next += strcspn(next, "\r\n");
-        if (*next < '\t' || *next > '\r')
-            break;
-        note_line_end(scanner, next++);
+    for (;; next++) {
         while (!memcmp(next, "    ", 4))
             next += 4;
         while (*next == ' ')
             next++;
+        if (UNLIKELY(*next == ';'))
+            next += strcspn(next, "\r\n");
+        if (*next < '\t' || *next > '\r')
+            break;
+        if (*next == '\n' || (*next == '\r' && next[1] != '\n')) {
+            scanner->line++;
+            scanner->line_start = next + 1;
+        }
     }
     scanner->next = next;
 }

@@ -6,6 +6,8 @@
 
 #include "util/compilation.h"
 
+#include <endian.h>
+
 enum { SCANNER_PADDING = 32 };
 
 struct scanner {
@@ -43,16 +45,16 @@ _Noreturn void scan_fail(const struct scanner *scanner, const char *format, ...)
 /* Fails with "expected ...", and says what is there instead. */
 _Noreturn void scan_expected(const struct scanner *scanner, const char *wanted);
 
-void scan_line_ends(struct scanner *scanner);
+/* Any run of spaces, tabs, line ends and comments, which go from ';' to the end of the line. */
+void scan_long_space(struct scanner *scanner);
 
 static inline void
 scan_space_from(struct scanner *scanner, const char *next)
 {
-    while (*next == ' ')
-        next++;
+    next += *next == ' ';
     scanner->next = next;
-    if ((unsigned char)*next < ' ' || *next == ';')
-        scan_line_ends(scanner);
+    if (UNLIKELY((unsigned char)*next <= ' ' || *next == ';'))
+        scan_long_space(scanner);
 }
 
 static inline bool
@@ -91,20 +93,35 @@ is_word_byte(unsigned char byte)
     return byte > ')' || (byte > ' ' && byte < '(');
 }
 
+/* The first byte that sorts before '*', found eight at a time. */
+static inline const char *
+find_low_byte(const char *next)
+{
+    const uint64_t ones = 0x0101010101010101;
+    for (;; next += sizeof ones) {
+        uint64_t bytes;
+        memcpy(&bytes, next, sizeof bytes);
+        bytes = le64toh(bytes);
+        uint64_t found = (bytes - ones * '*') & ~bytes & ones * 0x80;
+        if (found)
+            return next + __builtin_ctzll(found) / 8;
+    }
+}
+
 static inline struct word
 scan_word(struct scanner *scanner, const char *wanted)
 {
     const char *start = scanner->next;
-    const char *end = start;
-    while (is_word_byte(*end))
-        end++;
+    const char *end = find_low_byte(start);
+    while (UNLIKELY(*end != ' ' && *end != ')' && is_word_byte(*end)))
+        end = find_low_byte(end + 1);
     if (UNLIKELY(end == start))
         scan_expected(scanner, wanted);
     scan_space_from(scanner, end);
     return (struct word){start, end - start};
 }
 
-static inline bool
+static inline __attribute__((always_inline)) bool
 scan_accept_word(struct scanner *scanner, const char *word)
 {
     size_t length = strlen(word);
@@ -115,9 +132,14 @@ scan_accept_word(struct scanner *scanner, const char *word)
 }
 
 /* Takes "(" and this word, or nothing. */
-static inline bool
+static inline __attribute__((always_inline)) bool
 scan_accept_list(struct scanner *scanner, const char *head)
 {
+    /* Only space may lie between the two. */
+    char second = scanner->next[1];
+    if (!scan_sees(scanner, '(') ||
+        (second != head[0] && second != ';' && (unsigned char)second > ' '))
+        return false;
     struct scanner ahead = *scanner;
     if (!scan_accept(&ahead, '(') || !scan_accept_word(&ahead, head))
         return false;
