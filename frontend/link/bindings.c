@@ -42,14 +42,21 @@ index_requested(struct linker *linker, const struct nv50cc_binding *requested, s
     return map;
 }
 
-/* Lists the variables that the shader mentions, with the locations that they were given. */
+/* In GLSL ES 3.00 an attribute takes its locations by being declared (sections 12.46 and 12.47). */
+static bool
+counts_as_declared(const struct linker *linker, const struct varying *varying)
+{
+    return linker->is_es && linker->version >= 300 && varying->variable->mode == IR_MODE_INPUT;
+}
+
+/* Lists the variables that count, with the locations that they were given. */
 static struct bindings
 collect_bindings(struct linker *linker, const struct interface *interface,
                  const struct name_map *requested, uint32_t limit)
 {
     struct bindings bindings = {0};
     for_each_item (varying, &interface->varyings) {
-        if (!varying->variable->is_used)
+        if (!varying->variable->is_used && !counts_as_declared(linker, varying))
             continue;
         struct binding binding = {varying, varying->location,
                                   layout_or(varying->qualifiers, IR_INDEX, 0),
@@ -101,7 +108,7 @@ choose_free_locations(struct linker *linker, struct bindings *bindings, uint64_t
                     binding->location = take_locations(&taken, limit - smallness, limit);
 
     for_each_item (binding, &bindings->list)
-        if (lacks_location(binding) && binding->is_live)
+        if (lacks_location(binding) && (binding->is_live || counts_as_declared(linker, binding->varying)))
             link_fatal(linker, "there is no room for '%s' among the %u %s locations",
                        binding->varying->name, limit, what);
 }
@@ -182,7 +189,7 @@ describe_attributes(struct linker *linker, struct stage *vertex, const struct bi
 {
     VECTOR(struct nv50cc_port) attributes = {0};
     for_each_item (binding, &bindings->list) {
-        if (lacks_location(binding))
+        if (lacks_location(binding) || !binding->varying->variable->is_used)
             continue;
         struct nv50cc_port attribute = describe(binding->varying->variable, binding);
         attribute.register_index = give_attribute_registers(vertex, binding, live_slots);

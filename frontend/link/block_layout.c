@@ -3,7 +3,9 @@
 
 #include "frontend/glsl_to_tgsi/glsl_to_tgsi.h"
 
-enum { LARGEST_BLOCK_BYTES = 1 << 27 }; /* of any kind; a uniform block's own limit is lower */
+/* For a block of any kind; a uniform block's own limit is lower. Fields are counted at every depth,
+ * since a few lines of nested structs can have millions. */
+enum { LARGEST_BLOCK_BYTES = 1 << 27, MOST_FIELDS = 1 << 17 };
 
 struct extent {
     uint64_t size;
@@ -15,9 +17,10 @@ struct block_rules {
     struct location where;
     const struct ir_type *block;
     uint32_t least_alignment; /* of arrays, matrices and structs */
+    uint32_t field_count;
 };
 
-static struct extent lay_out(const struct block_rules *rules, const struct ir_type *type,
+static struct extent lay_out(struct block_rules *rules, const struct ir_type *type,
                              bool row_major, struct member_layout *layout);
 
 static void
@@ -66,9 +69,13 @@ field_offset(const struct block_rules *rules, const struct ir_field *field, uint
 }
 
 static struct extent
-lay_out_record(const struct block_rules *rules, const struct ir_type *record, bool row_major,
+lay_out_record(struct block_rules *rules, const struct ir_type *record, bool row_major,
                struct member_layout *layout)
 {
+    rules->field_count += record->length;
+    if (rules->field_count > MOST_FIELDS)
+        report_fatal(rules->compilation, rules->where, "block '%s' has more than %d fields",
+                     rules->block->name, MOST_FIELDS);
     struct member_layout *parts =
         ARENA_ARRAY(rules->compilation->arena, struct member_layout, record->length);
     layout->parts = parts;
@@ -88,7 +95,7 @@ lay_out_record(const struct block_rules *rules, const struct ir_type *record, bo
 }
 
 static struct extent
-lay_out(const struct block_rules *rules, const struct ir_type *type, bool row_major,
+lay_out(struct block_rules *rules, const struct ir_type *type, bool row_major,
         struct member_layout *layout)
 {
     if (ir_is_record(type))

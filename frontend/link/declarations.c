@@ -110,11 +110,26 @@ interpolations_agree(const struct linker *linker, const struct ir_qualifiers *a,
            (linker->is_es && a->interpolation <= IR_SMOOTH && b->interpolation <= IR_SMOOTH);
 }
 
+/* The types match. */
+static bool
+field_precisions_agree(const struct ir_type *a, const struct ir_type *b)
+{
+    a = ir_without_arrays(a);
+    b = ir_without_arrays(b);
+    for (uint32_t i = 0; a != b && i < a->length; i++)
+        if (a->fields[i].qualifiers.precision != b->fields[i].qualifiers.precision ||
+            !field_precisions_agree(a->fields[i].type, b->fields[i].type))
+            return false;
+    return true;
+}
+
 static void
 compare_precisions(struct linker *linker, const struct ir_variable *a, const struct ir_variable *b)
 {
-    if (!linker->is_es || a->block || a->builtin ||
-        a->qualifiers.precision == b->qualifiers.precision)
+    /* Past that size a variable cannot be used, and nested structs could take very long. */
+    if (!linker->is_es || a->block || a->builtin || a->type->slot_count > MOST_PROVISIONAL_CONSTANTS)
+        return;
+    if (a->qualifiers.precision == b->qualifiers.precision && field_precisions_agree(a->type, b->type))
         return;
     if (linker->version >= 300 || (a->is_used && b->is_used))
         report_difference(linker, a, "precision");
@@ -170,13 +185,6 @@ reconcile_variables(struct linker *linker, struct ir_variable *kept,
     compare_precisions(linker, kept, other);
 }
 
-static bool
-may_hold_matrix(const struct ir_type *type)
-{
-    type = ir_without_arrays(type);
-    return ir_is_matrix(type) || ir_is_record(type);
-}
-
 /* What differs between two members, or NULL. */
 static const char *
 member_difference(const struct linker *linker, const struct ir_field *field_a,
@@ -187,8 +195,7 @@ member_difference(const struct linker *linker, const struct ir_field *field_a,
         return "name";
     if (!ir_types_match(field_a->type, field_b->type))
         return "type";
-    if (may_hold_matrix(field_a->type) &&
-        (a->matrix_layout == IR_ROW_MAJOR) != (b->matrix_layout == IR_ROW_MAJOR))
+    if ((a->matrix_layout == IR_ROW_MAJOR) != (b->matrix_layout == IR_ROW_MAJOR))
         return "matrix layout";
     if (layout_or(a, IR_LOCATION, -1) != layout_or(b, IR_LOCATION, -1) ||
         layout_or(a, IR_COMPONENT, 0) != layout_or(b, IR_COMPONENT, 0))

@@ -79,6 +79,8 @@ struct capture {
 
 /* ---- Uniforms ---- */
 
+enum { MOST_PROVISIONAL_CONSTANTS = 1 << 16 }; /* a sampler's number must fit in an instruction */
+
 /* A uniform of the default block. All stages share one provisional numbering of CONST[0]. */
 struct uniform {
     const char *name;

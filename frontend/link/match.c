@@ -232,6 +232,12 @@ match_builtin_input(const struct boundary *boundary, const struct varying *input
         compare_with_builtin(boundary, input, IR_BUILTIN_FRONT_SECONDARY_COLOR);
         compare_with_builtin(boundary, input, IR_BUILTIN_BACK_SECONDARY_COLOR);
         break;
+    case IR_BUILTIN_FRAGMENT_TEX_COORD:
+        compare_with_builtin(boundary, input, IR_BUILTIN_TEX_COORD);
+        break;
+    case IR_BUILTIN_FRAGMENT_FOG_COORD:
+        compare_with_builtin(boundary, input, IR_BUILTIN_FOG_FRAG_COORD);
+        break;
     case IR_BUILTIN_FRAG_COORD:
         require_invariant_source(boundary, input, IR_BUILTIN_POSITION);
         break;

@@ -3,10 +3,7 @@
 #include "frontend/link/linker.h"
 #include "frontend/link/parts.h"
 
-enum {
-    MOST_PROVISIONAL_REGISTERS = 1 << 16, /* a sampler's must fit in an instruction */
-    UNIFORM_LOCATIONS = 98304,            /* GL_MAX_UNIFORM_LOCATIONS, as in Mesa */
-};
+enum { UNIFORM_LOCATIONS = 98304 }; /* GL_MAX_UNIFORM_LOCATIONS, as in Mesa */
 
 static bool
 is_plain_uniform(const struct ir_variable *variable)
@@ -60,9 +57,9 @@ static void
 activate(struct linker *linker, struct uniform *uniform, const char *name,
          const struct ir_type *type)
 {
-    if (linker->constant_count + type->slot_count > MOST_PROVISIONAL_REGISTERS)
+    if (linker->constant_count + type->slot_count > MOST_PROVISIONAL_CONSTANTS)
         link_fatal(linker, "with '%s', the uniforms take more than %d vectors", name,
-                   MOST_PROVISIONAL_REGISTERS);
+                   MOST_PROVISIONAL_CONSTANTS);
     uniform->name = name;
     uniform->type = type;
     uniform->first_register = linker->constant_count;

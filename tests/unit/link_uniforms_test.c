@@ -214,3 +214,20 @@ TEST(subroutines_are_listed_with_the_uniforms_that_can_select_them)
     assert_int_equal(linked_uniform(result, "subroutine_function.fragment.g")->initial_word_count,
                      3);
 }
+
+#define STRUCT_UNIFORM "#version 100\nstruct S { int i; }; uniform S s; void main() {"
+
+/* An int is highp by default in a vertex shader, and mediump in a fragment shader. */
+TEST(in_glsl_es_the_precisions_of_fields_must_agree_where_both_are_used)
+{
+    const char *vertex = STRUCT_UNIFORM "gl_Position = vec4(s.i); }";
+    assert_link_error("precision", SHADERS(VERTEX(vertex),
+                                           FRAGMENT(STRUCT_UNIFORM "gl_FragColor = vec4(s.i); }")));
+    LINK(SHADERS(VERTEX(vertex), FRAGMENT(STRUCT_UNIFORM "}")));
+}
+
+TEST(an_initialised_uniform_is_active_even_if_unused)
+{
+    const struct link_result *result = LINK(SHADERS(VERTEX(V140 "uniform int a = 3; void main() {}")));
+    assert_int_equal(linked_uniform(result, "a")->initial_value[0], 3);
+}

@@ -267,3 +267,11 @@ TEST(xfb_qualifiers_override_the_requests_names)
     assert_int_equal(result->reply.feedback_varyings[0].offset, 8);
     assert_int_equal(result->reply.feedback_strides[1], 32);
 }
+
+#define ALIASES "layout(location = 1) in vec4 a; layout(location = 1) in vec4 b; void main() {}"
+
+TEST(only_glsl_es_3_forbids_attributes_to_alias)
+{
+    LINK(SHADERS(VERTEX("#version 330\n" ALIASES)));
+    assert_link_error("overlap", SHADERS(VERTEX("#version 300 es\n" ALIASES)));
+}
