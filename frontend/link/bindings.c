@@ -108,7 +108,8 @@ choose_free_locations(struct linker *linker, struct bindings *bindings, uint64_t
                     binding->location = take_locations(&taken, limit - smallness, limit);
 
     for_each_item (binding, &bindings->list)
-        if (lacks_location(binding) && (binding->is_live || counts_as_declared(linker, binding->varying)))
+        if (lacks_location(binding) &&
+            (binding->is_live || counts_as_declared(linker, binding->varying)))
             link_fatal(linker, "there is no room for '%s' among the %u %s locations",
                        binding->varying->name, limit, what);
 }

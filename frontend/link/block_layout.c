@@ -20,8 +20,8 @@ struct block_rules {
     uint32_t field_count;
 };
 
-static struct extent lay_out(struct block_rules *rules, const struct ir_type *type,
-                             bool row_major, struct member_layout *layout);
+static struct extent lay_out(struct block_rules *rules, const struct ir_type *type, bool row_major,
+                             struct member_layout *layout);
 
 static void
 check_size(const struct block_rules *rules, uint64_t size)

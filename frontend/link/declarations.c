@@ -127,9 +127,11 @@ static void
 compare_precisions(struct linker *linker, const struct ir_variable *a, const struct ir_variable *b)
 {
     /* Past that size a variable cannot be used, and nested structs could take very long. */
-    if (!linker->is_es || a->block || a->builtin || a->type->slot_count > MOST_PROVISIONAL_CONSTANTS)
+    if (!linker->is_es || a->block || a->builtin ||
+        a->type->slot_count > MOST_PROVISIONAL_CONSTANTS)
         return;
-    if (a->qualifiers.precision == b->qualifiers.precision && field_precisions_agree(a->type, b->type))
+    if (a->qualifiers.precision == b->qualifiers.precision &&
+        field_precisions_agree(a->type, b->type))
         return;
     if (linker->version >= 300 || (a->is_used && b->is_used))
         report_difference(linker, a, "precision");

@@ -18,7 +18,7 @@ struct call_graph {
     struct ir_shader *with_main;
     struct name_map signatures; /* definitions; empty when the stage has one shader */
     struct name_map overloads;
-    uint8_t *states; /* by function id */
+    uint8_t *states;  /* by function id */
     bool *is_missing; /* likewise; NULL while every callee has a definition */
     VECTOR(struct path_step) path;
     VECTOR(struct ir_function *) reached;

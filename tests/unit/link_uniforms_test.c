@@ -228,6 +228,7 @@ TEST(in_glsl_es_the_precisions_of_fields_must_agree_where_both_are_used)
 
 TEST(an_initialised_uniform_is_active_even_if_unused)
 {
-    const struct link_result *result = LINK(SHADERS(VERTEX(V140 "uniform int a = 3; void main() {}")));
+    const struct link_result *result =
+        LINK(SHADERS(VERTEX(V140 "uniform int a = 3; void main() {}")));
     assert_int_equal(linked_uniform(result, "a")->initial_value[0], 3);
 }
