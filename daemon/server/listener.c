@@ -15,8 +15,6 @@
 #include <systemd/sd-daemon.h>
 #include <unistd.h>
 
-#define ACCEPT_BACK_OFF (100 * MILLISECOND)
-
 enum { ACCEPTS_PER_TURN = 32, SOCKET_FLAGS = SOCK_CLOEXEC | SOCK_NONBLOCK };
 
 struct listener {
@@ -53,7 +51,6 @@ accept_clients(evutil_socket_t socket, short events, void *context)
     for (int i = 0; i < ACCEPTS_PER_TURN; i++) {
         int client = accept4(socket, NULL, NULL, SOCKET_FLAGS);
         if (client < 0 && errno != EAGAIN && errno != ECONNABORTED) {
-            /* The client stays in the backlog, and would wake us again at once. */
             log_line(LOG_WARNING, "cannot accept a connection: %s", strerror(errno));
             event_del(&listener->readable);
             evtimer_add(&listener->back_off, INTERVAL(ACCEPT_BACK_OFF));

@@ -2,9 +2,15 @@
 #ifndef DAEMON_SERVER_LISTENER_H
 #define DAEMON_SERVER_LISTENER_H
 
+#include "daemon/support/clock.h"
+
 #include <stdbool.h>
 
 struct server;
+
+/* How long to stop accepting after a failure, such as running out of descriptors. The client stays
+ * in the backlog, and would wake us again at once. */
+#define ACCEPT_BACK_OFF (100 * MILLISECOND)
 
 /* Both give false or -1, with the cause logged, on failure. */
 bool listeners_open(struct server *server);

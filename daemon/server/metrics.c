@@ -6,6 +6,7 @@
 
 #include <event2/buffer.h>
 #include <event2/http.h>
+#include <event2/listener.h>
 #include <inttypes.h>
 #include <stdio.h>
 
@@ -109,6 +110,23 @@ serve_health(struct evhttp_request *request, void *context)
                       server->draining ? "Draining" : "OK", NULL);
 }
 
+static void
+end_back_off(evutil_socket_t unused, short events, void *listener)
+{
+    (void)unused;
+    (void)events;
+    evconnlistener_enable(listener);
+}
+
+static void
+back_off(struct evconnlistener *listener, void *http)
+{
+    (void)http;
+    if (event_base_once(evconnlistener_get_base(listener), -1, EV_TIMEOUT, end_back_off, listener,
+                        INTERVAL(ACCEPT_BACK_OFF)) == 0)
+        evconnlistener_disable(listener);
+}
+
 struct evhttp *
 metrics_serve(struct server *server, const char *host_and_port)
 {
@@ -120,10 +138,12 @@ metrics_serve(struct server *server, const char *host_and_port)
     evhttp_set_max_headers_size(http, 8 << 10);
     evhttp_set_max_body_size(http, 0);
     evhttp_set_timeout(http, 10);
-    if (evhttp_set_cb(http, "/metrics", serve_metrics, server) == 0 &&
-        evhttp_set_cb(http, "/health", serve_health, server) == 0 &&
-        evhttp_accept_socket(http, socket) == 0)
-        return http;
-    evhttp_free(http);
-    return NULL;
+    struct evhttp_bound_socket *bound = evhttp_accept_socket_with_handle(http, socket);
+    if (!bound || evhttp_set_cb(http, "/metrics", serve_metrics, server) != 0 ||
+        evhttp_set_cb(http, "/health", serve_health, server) != 0) {
+        evhttp_free(http);
+        return NULL;
+    }
+    evconnlistener_set_error_cb(evhttp_bound_socket_get_listener(bound), back_off);
+    return http;
 }

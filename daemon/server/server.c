@@ -81,7 +81,8 @@ watch_signals_and_clock(struct server *server)
     return *event && event_add(*event, INTERVAL(period)) == 0;
 }
 
-/* Gives how many connections there are descriptors for, beside workers, packs and the store. */
+/* Gives how many connections to allow. Each can hold a passed descriptor as well as its own, and
+ * workers, packs and the store need some too. */
 static int
 raise_descriptor_limit(void)
 {
@@ -89,7 +90,7 @@ raise_descriptor_limit(void)
     getrlimit(RLIMIT_NOFILE, &limit);
     if (setrlimit(RLIMIT_NOFILE, &(struct rlimit){limit.rlim_max, limit.rlim_max}) == 0)
         limit.rlim_cur = limit.rlim_max;
-    return MIN(limit.rlim_cur, 1 << 20) * 3 / 4;
+    return MIN(limit.rlim_cur, 1 << 20) / 2;
 }
 
 static bool

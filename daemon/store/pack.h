@@ -1,6 +1,6 @@
 /* Packs: read-only SQLite files of requests and their replies. Entries are numbered in the order
  * of their keys, and one row holds the first bytes of every key, so that a pack which lacks a key
- * says so from memory. docs/packs.md gives the format. */
+ * says so from memory. docs/cache.md gives the format. */
 #ifndef DAEMON_STORE_PACK_H
 #define DAEMON_STORE_PACK_H
 

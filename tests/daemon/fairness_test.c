@@ -173,11 +173,14 @@ TEST(a_missed_deadline_finishes_at_low_priority_and_hits_next_time)
 
 TEST(running_out_of_descriptors_does_not_spin)
 {
-    struct daemon *daemon = daemon_start(NULL);
+    int port = free_port();
+    struct daemon *daemon =
+        daemon_start(WORDS(arena_printf(test_arena(), "--metrics=127.0.0.1:%d", port)));
     struct rlimit plenty;
     assert_int_equal(prlimit(daemon->process, RLIMIT_NOFILE, NULL, &plenty), 0);
     prlimit(daemon->process, RLIMIT_NOFILE, &(struct rlimit){3, plenty.rlim_max}, NULL);
     struct peer peer = peer_connect(daemon);
+    peer_on(connect_to_port(port));
     assert_eventually(daemon_logged(daemon, "Too many open files"));
 
     clockid_t processor_clock;

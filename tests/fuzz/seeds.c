@@ -1,5 +1,6 @@
 /* seeds FOLDER FILE...: turns shader files into first inputs for each target, in FOLDER/TARGET. */
 #include "client/inputs/program.h"
+#include "daemon/support/digest.h"
 #include "daemon/worker/worker.h"
 #include "proto/body.h"
 #include "tests/fuzz/fuzz.h"
@@ -11,11 +12,12 @@ enum { SEED_LIMIT = 8 << 10 };
 static void
 write_seed(const char *folder, const char *target, struct nv50cc_bytes bytes)
 {
-    static unsigned count;
+    char name[17];
+    write_hex(name, digest_of(bytes.data, bytes.size, "", 0).bytes, sizeof name / 2);
     struct path corpus = path_in(folder, target);
     folder_create(corpus.text, 0755);
     if (bytes.size <= SEED_LIMIT)
-        write_whole_file(arena_printf(test_arena(), "%s/seed-%u", corpus.text, count++), bytes);
+        write_whole_file(path_in(corpus.text, name).text, bytes);
 }
 
 static struct nv50cc_bytes
