@@ -72,7 +72,7 @@ check_reply(struct answer answer)
     const char *fault = body_unpack_reply(test_arena(), answer.body, &reply)
                             ? reply_out_of_bounds(&reply)
                             : "the whole of it";
-    if (!fault && !reply.compiled && strstr(reply.log, "internal"))
+    if (!fault && !reply.compiled && strstr(reply.log, "error: internal"))
         fault = reply.log;
     if (fault) {
         fprintf(stderr, "a bad reply: %s\n", fault);
