@@ -28,21 +28,6 @@ array_of_variable(struct translator *translator, const struct place *place)
     return storage->array;
 }
 
-/* The components of a variable in TEMP, if all are known to be constants. They do not last. */
-static const uint32_t *
-known_constants(struct translator *translator, const struct place *place)
-{
-    translator->table_scratch.count = 0;
-    for (uint32_t i = 0; i < place->whole_type->component_count; i++) {
-        const struct cell *cell = &place->storage->cells[i];
-        if (!cell_is_known(translator, place->storage, cell) || !is_constant(cell->value))
-            return NULL;
-        spend_steps(translator, 1);
-        VECTOR_PUSH(translator->arena, &translator->table_scratch, cell->value.index);
-    }
-    return translator->table_scratch.items;
-}
-
 /* NULL if the constant buffer has no room. */
 static const struct constant_table *
 find_table(struct translator *translator, const struct ir_type *type, const uint32_t *components,
@@ -70,6 +55,33 @@ find_table(struct translator *translator, const struct ir_type *type, const uint
     return &translation->tables.items[translation->tables.count - 1];
 }
 
+/* NULL unless every component of the variable is known to be a constant. */
+static const struct constant_table *
+table_of_storage(struct translator *translator, struct storage *storage, const struct ir_type *type)
+{
+    struct translation *translation = translator->translation;
+    if (storage->table.value.index && cell_is_known(translator, storage, &storage->table))
+        return &translation->tables.items[storage->table.value.index - 1];
+
+    uint32_t innermost_scope = SCOPE_UNWRITTEN;
+    translator->table_scratch.count = 0;
+    for (const struct cell *cell = storage->cells; cell < storage->cells + type->component_count;
+         cell++) {
+        if (!cell_is_known(translator, storage, cell) || !is_constant(cell->value))
+            return NULL;
+        spend_steps(translator, 1);
+        innermost_scope = MAX(innermost_scope, cell->scope);
+        VECTOR_PUSH(translator->arena, &translator->table_scratch, cell->value.index);
+    }
+
+    const struct constant_table *table =
+        find_table(translator, type, translator->table_scratch.items, false);
+    if (table)
+        storage->table = (struct cell){constant_scalar(table - translation->tables.items + 1),
+                                       innermost_scope, storage->generation};
+    return table;
+}
+
 unsigned
 move_to_table(struct translator *translator, struct place *place)
 {
@@ -77,10 +89,11 @@ move_to_table(struct translator *translator, struct place *place)
     const struct ir_type *type = place->whole_type;
     if (!translator->makes_tables || !ir_is_numeric(ir_without_arrays(type)))
         return 0;
-    const uint32_t *components =
-        place->storage ? known_constants(translator, place) : place->constants;
-    const struct constant_table *table =
-        components ? find_table(translator, type, components, !place->storage) : NULL;
+    if (!place->storage && !place->constants)
+        return 0;
+    const struct constant_table *table = place->storage
+                                             ? table_of_storage(translator, place->storage, type)
+                                             : find_table(translator, type, place->constants, true);
     if (!table)
         return 0;
 

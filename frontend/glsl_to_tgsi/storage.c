@@ -52,6 +52,7 @@ store_vector(struct translator *translator, const struct home *home, unsigned ma
             lanes[lane], is_known ? translator->scope : SCOPE_FORGOTTEN, storage->generation};
         all_are_known &= is_known;
     }
+    storage->table.value.index = 0;
     note_write(translator, home, mask);
 
     if (all_are_known && translator->scope == SCOPE_MAIN && !storage->is_large)

@@ -111,6 +111,7 @@ struct storage {
     bool is_large;  /* so indexed by an address, not by choosing */
     bool keeps_constants;
     const struct place *alias; /* for a parameter that stands for a uniform in this call */
+    struct cell table; /* 1 + the position of the constant table that has the same values, or 0 */
     struct cell cells[];
 };
 

@@ -35,7 +35,10 @@ remove_suffix(struct word *word, const char *suffix)
 static unsigned
 find_opcode(struct reader *reader, const struct word *name)
 {
-    for (unsigned opcode = 0; opcode < TEXT_OPCODE_END; opcode++)
+    for (unsigned opcode = 0; opcode < TGSI_OPCODE_COUNT; opcode++)
+        if (word_is(name, tgsi_opcodes[opcode].name))
+            return opcode;
+    for (unsigned opcode = TGSI_OPCODE_COUNT; opcode < TEXT_OPCODE_END; opcode++)
         if (word_is(name, opcode_info(opcode)->name))
             return opcode;
     scanner_reject(&reader->scanner, name, "an instruction that Tesla can run");

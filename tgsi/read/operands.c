@@ -10,7 +10,8 @@ struct subscript {
 static unsigned
 channel_of(char letter)
 {
-    return letter == 'W' ? 3 : letter >= 'X' && letter <= 'Z' ? letter - 'X' : 4;
+    unsigned from_w = letter - 'W';
+    return from_w > 3 ? from_w : (from_w + 3) % 4;
 }
 
 unsigned
@@ -38,16 +39,20 @@ read_swizzle(struct reader *reader, struct tgsi_operand *source)
     static const char wanted[] = "a swizzle such as xxzw";
     struct word word;
     scanner_word(&reader->scanner, &word, wanted);
-    source->swizzle = 0;
+    unsigned swizzle = 0;
     for (unsigned i = 0; i < 4; i++) {
         char letter = word.text[MIN(i, word.length - 1)];
         unsigned channel = channel_of(letter);
-        if (word.length > 4 || (channel > 3 && letter != '0' && letter != '1'))
+        if (LIKELY(channel <= 3 && word.length <= 4)) {
+            swizzle |= channel << 2 * i;
+            continue;
+        }
+        if (word.length > 4 || (letter != '0' && letter != '1'))
             scanner_reject(&reader->scanner, &word, wanted);
-        source->swizzle |= (channel & 3) << 2 * i;
-        source->literals |= (channel > 3) << i;
+        source->literals |= 1 << i;
         source->ones |= (letter == '1') << i;
     }
+    source->swizzle = swizzle;
 }
 
 static unsigned
@@ -65,7 +70,7 @@ read_address(struct reader *reader)
     return 1 + 4 * index + __builtin_ctz(tgsi_read_mask(reader));
 }
 
-static struct subscript
+static inline struct subscript
 read_subscript(struct reader *reader)
 {
     struct scanner *scanner = &reader->scanner;

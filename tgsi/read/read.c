@@ -1,6 +1,8 @@
 /* Reads whole shaders: the stage's name, then statements up to END and any subroutines. */
 #include "tgsi/read/reader.h"
 
+enum { USUAL_LINE_BYTES = 48 };
+
 static void
 check_geometry_properties(struct reader *reader, struct location where)
 {
@@ -74,6 +76,8 @@ read_shader(struct scanner *scanner)
         .program = program,
     };
 
+    VECTOR_RESERVE(arena, &program->instructions,
+                   (scanner->end - scanner->next) / USUAL_LINE_BYTES);
     struct location start = scanner_location(scanner);
     program->stage = scanner_name(&reader.scanner, &tgsi_stage_names);
     if (program->stage > NV50CC_STAGE_FRAGMENT)

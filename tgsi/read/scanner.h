@@ -7,7 +7,7 @@
 
 enum { LONGEST_WORD = 47 };
 
-/* Always rests on the first byte of a token, or at the end. */
+/* Always rests on the first byte of a token, or on the zero that ends its copy of the text. */
 struct scanner {
     struct compilation *compilation;
     const char *next;
@@ -25,27 +25,63 @@ struct word {
 
 void scanner_start(struct scanner *scanner, struct compilation *compilation,
                    struct nv50cc_bytes source);
-struct location scanner_location(const struct scanner *scanner);
+void scanner_skip_space(struct scanner *scanner, const char *from);
 
-/* The next byte, or 0 at the end. */
+static inline struct location
+scanner_location(const struct scanner *scanner)
+{
+    return (struct location){scanner->line,
+                             MIN(scanner->next - scanner->line_start + 1, UINT16_MAX)};
+}
+
+/* Moves on to the first token from `next`, which is most often there or one space later. */
+static inline void
+scanner_advance(struct scanner *scanner, const char *next)
+{
+    next += *next == ' ';
+    if (LIKELY(*next > '#'))
+        scanner->next = next;
+    else
+        scanner_skip_space(scanner, next);
+}
+
 static inline char
 scanner_peek(const struct scanner *scanner)
 {
-    return scanner->next < scanner->end ? *scanner->next : '\0';
+    return *scanner->next;
 }
 
-bool scanner_at_digit(const struct scanner *scanner);
-bool scanner_accept(struct scanner *scanner, char punctuation);
+static inline bool
+scanner_at_digit(const struct scanner *scanner)
+{
+    return *scanner->next >= '0' && *scanner->next <= '9';
+}
+
+static inline bool
+scanner_accept(struct scanner *scanner, char punctuation)
+{
+    if (*scanner->next != punctuation)
+        return false;
+    scanner_advance(scanner, scanner->next + 1);
+    return true;
+}
+
 bool scanner_accept_word(struct scanner *scanner, const char *word);
 
 /* The rest unwind, saying what was wanted and what was found, if the text is not as they expect. */
 _Noreturn void scanner_fail(const struct scanner *scanner, const char *wanted);
 _Noreturn void scanner_reject(const struct scanner *scanner, const struct word *word,
                               const char *wanted);
-void scanner_expect(struct scanner *scanner, char punctuation);
 void scanner_word(struct scanner *scanner, struct word *word, const char *wanted);
 unsigned scanner_name(struct scanner *scanner, const struct tgsi_names *names);
 uint32_t scanner_number(struct scanner *scanner, uint32_t largest, const char *what);
+
+static inline void
+scanner_expect(struct scanner *scanner, char punctuation)
+{
+    if (UNLIKELY(!scanner_accept(scanner, punctuation)))
+        scanner_fail(scanner, (const char[]){'\'', punctuation, '\'', '\0'});
+}
 
 /* A component of an immediate. A float may be decimal, C's hexadecimal form, or its bits as 0x and
  * eight digits. */
@@ -57,7 +93,7 @@ int word_find(const struct word *word, const struct tgsi_names *names);
 static inline bool
 word_is(const struct word *word, const char *text)
 {
-    return word->text[0] == text[0] && strcmp(word->text, text) == 0;
+    return word->text[0] == text[0] && word->text[1] == text[1] && strcmp(word->text, text) == 0;
 }
 
 #endif
