@@ -49,7 +49,7 @@ parse_shader(struct ir_context *context, struct unit *unit, const struct token *
         .arena = unit->arena,
         .shader = shader,
         .poison = poison,
-        .wants_lines = language->settings->listing != NV50CC_LISTING_NONE,
+
         .default_packing = IR_PACKING_SHARED,
         .default_matrix_layout = IR_COLUMN_MAJOR,
     };

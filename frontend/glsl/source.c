@@ -69,27 +69,42 @@ sources_add(struct sources *sources, struct arena *arena, struct nv50cc_bytes by
     memset(end, 0, SOURCE_PADDING);
 
     file->end = end;
-    file->line_start = text;
+
     file->first_position = sources->next_position;
     sources->next_position += end - text;
     VECTOR_PUSH(arena, &sources->files, file);
     return file;
 }
 
-static void
-move_to_line(struct source_file *file, const char *at)
+typedef uint8_t byte_vector __attribute__((vector_size(16)));
+
+/* The length is under 256, so that the sum fits in a byte. */
+static inline unsigned
+count_few_newlines(const char *text, uint32_t length)
 {
-    if (!file->line_end)
-        file->line_end = rawmemchr(file->text, '\n');
-    for (; at > file->line_end; file->lines_before++) {
-        file->line_start = file->line_end + 1;
-        file->line_end = rawmemchr(file->line_start, '\n');
+    const byte_vector lanes = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+    byte_vector counts = {0};
+    byte_vector bytes;
+    for (; length >= sizeof bytes; text += sizeof bytes, length -= sizeof bytes) {
+        memcpy(&bytes, text, sizeof bytes);
+        counts -= bytes == '\n';
     }
-    for (; at < file->line_start; file->lines_before--) {
-        file->line_end = file->line_start - 1;
-        const char *before = file->text - 1;
-        file->line_start = (const char *)memrchr(before, '\n', file->line_end - before) + 1;
-    }
+    memcpy(&bytes, text, sizeof bytes);
+    counts -= (bytes == '\n') & (lanes < (uint8_t)length);
+
+    uint64_t halves[2];
+    memcpy(halves, &counts, sizeof halves);
+    return (halves[0] + halves[1]) * 0x0101010101010101 >> 56;
+}
+
+static inline uint32_t
+count_newlines(const char *text, uint32_t length)
+{
+    enum { STEP = 240 };
+    uint32_t count = 0;
+    for (; length > STEP; text += STEP, length -= STEP)
+        count += count_few_newlines(text, STEP);
+    return count + count_few_newlines(text, length);
 }
 
 /* How many items have a key of at most `key`, given that they are sorted by it. */
@@ -107,19 +122,14 @@ move_to_line(struct source_file *file, const char *at)
     })
 
 /* As an editor would count, without regard to #line. */
-static struct location
-locate_in_file(struct source_file *file, uint32_t offset)
+static inline uint32_t
+true_line_at(struct source_file *file, uint32_t offset)
 {
-    offset = MIN(offset, file->end - 1 - file->text);
-    move_to_line(file, file->text + offset);
-    uint32_t joint_count = COUNT_UP_TO(file->joints, , offset);
-    uint32_t start = file->line_start - file->text;
-    if (joint_count)
-        start = MAX(start, file->joints.items[joint_count - 1]);
-    return (struct location){
-        .line = file->lines_before + joint_count + 1,
-        .column = MIN(offset - start + 1, UINT16_MAX),
-    };
+    uint32_t from = MIN(offset, file->counted_to);
+    uint32_t between = count_newlines(file->text + from, MAX(offset, file->counted_to) - from);
+    file->newline_count += offset == from ? -between : between;
+    file->counted_to = offset;
+    return file->newline_count + COUNT_UP_TO(file->joints, , offset) + 1;
 }
 
 void
@@ -130,21 +140,41 @@ source_renumber(struct source_file *file, struct arena *arena, const char *start
                 (struct line_mark){start - file->text, line, .source_number = source_number});
 }
 
+static inline struct source_file *
+file_at(const struct sources *sources, uint32_t position)
+{
+    return sources->files.items[COUNT_UP_TO(sources->files, ->first_position, position) - 1];
+}
+
+struct location
+sources_locate_line(const struct sources *sources, uint32_t position)
+{
+    struct source_file *file =
+        sources->files.count == 1 ? *sources->files.items : file_at(sources, position);
+    uint32_t offset = position - file->first_position;
+    uint32_t mark_count = COUNT_UP_TO(file->marks, .offset, offset);
+    if (!mark_count)
+        return (struct location){true_line_at(file, offset), .column = 1};
+
+    struct line_mark *mark = &file->marks.items[mark_count - 1];
+    if (!mark->true_line)
+        mark->true_line = true_line_at(file, mark->offset - 1) + 1;
+    return (struct location){true_line_at(file, offset) - mark->true_line + mark->line, 1,
+                             mark->source_number};
+}
+
 struct location
 sources_locate(const struct sources *sources, uint32_t position)
 {
-    uint32_t file_count = COUNT_UP_TO(sources->files, ->first_position, position);
-    struct source_file *file = sources->files.items[file_count - 1];
+    const struct source_file *file = file_at(sources, position);
     uint32_t offset = position - file->first_position;
-    struct location where = locate_in_file(file, offset);
+    uint32_t joint_count = COUNT_UP_TO(file->joints, , offset);
+    uint32_t reach = offset - (joint_count ? file->joints.items[joint_count - 1] : 0);
+    reach = MIN(reach, UINT16_MAX - 1);
 
-    uint32_t mark_count = COUNT_UP_TO(file->marks, .offset, offset);
-    if (mark_count) {
-        struct line_mark *mark = &file->marks.items[mark_count - 1];
-        if (!mark->true_line)
-            mark->true_line = locate_in_file(file, mark->offset - 1).line + 1;
-        where.line += mark->line - mark->true_line;
-        where.source = mark->source_number;
-    }
+    const char *at = file->text + offset;
+    const char *newline = memrchr(at - reach, '\n', reach);
+    struct location where = sources_locate_line(sources, position);
+    where.column = newline ? at - newline : reach + 1;
     return where;
 }

@@ -27,10 +27,9 @@ struct source_file {
     VECTOR(uint32_t) joints; /* the offsets where a line was joined to the one before */
     VECTOR(struct line_mark) marks;
 
-    /* The line that was last asked about, as questions come nearly in order. */
-    const char *line_start;
-    const char *line_end;
-    uint32_t lines_before;
+    /* The offset that was last asked about, as questions come nearly in order. */
+    uint32_t counted_to;
+    uint32_t newline_count;
 };
 
 struct sources {
@@ -45,6 +44,8 @@ struct source_file *sources_add(struct sources *sources, struct arena *arena,
 void source_renumber(struct source_file *file, struct arena *arena, const char *start,
                      uint32_t line, uint16_t source_number);
 
+/* The quicker of the two gives column 1. */
+struct location sources_locate_line(const struct sources *sources, uint32_t position);
 struct location sources_locate(const struct sources *sources, uint32_t position);
 
 #endif

@@ -70,11 +70,3 @@ words_intern_pair(struct words *words, const void *owner, uintptr_t key)
     const uint64_t parts[] = {(uintptr_t)owner, key, 0};
     return words_intern(words, (const char *)parts, sizeof parts);
 }
-
-void
-words_forget_kinds(struct words *words)
-{
-    for (uint32_t i = 0; i <= words->bucket_mask; i++)
-        for (struct word *word = words->buckets[i]; word; word = word->next)
-            word->kind = TOKEN_WORD;
-}

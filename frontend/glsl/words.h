@@ -76,9 +76,6 @@ struct word *words_intern_string(struct words *words, const char *string);
  * name of its field. */
 struct word *words_intern_pair(struct words *words, const void *owner, uintptr_t key);
 
-/* Makes every word be classified again, after the language has changed. */
-void words_forget_kinds(struct words *words);
-
 #define word_is(word, literal)                                                                     \
     ((word)->length == sizeof(literal) - 1 && !memcmp((word)->text, literal, sizeof(literal) - 1))
 /* The literal has at most eight bytes. */

@@ -1,4 +1,4 @@
-/* Arguments, the choice among overloads, and calls. */
+/* Arguments and calls. */
 #include "frontend/glsl/builtins/builtins.h"
 
 /* ---- Arguments ---- */
@@ -48,98 +48,7 @@ parser_settle_arguments(struct parser *parser, struct arguments arguments)
     }
 }
 
-/* ---- Overloads ---- */
-
-struct word *
-parser_extend_shape(struct parser *parser, struct word *shape, const struct ir_type *type)
-{
-    if (ir_is_integer(type))
-        type = ir_vector_type(IR_FLOAT, type->rows);
-    return words_intern_pair(&parser->unit->words, shape, (uintptr_t)type);
-}
-
-static const struct ir_type *
-parameter_type(const struct overload *overload, uint32_t index)
-{
-    return overload->function->parameters.items[index]->type;
-}
-
-enum fit { FIT_NONE, FIT_CONVERTED, FIT_EXACT };
-
-static enum fit
-fit_of(const struct parser *parser, const struct overload *overload, struct arguments arguments)
-{
-    if (overload->function->parameters.count != arguments.count)
-        return FIT_NONE;
-    enum fit fit = FIT_EXACT;
-    for (uint32_t i = 0; i < arguments.count; i++) {
-        const struct ir_variable *parameter = overload->function->parameters.items[i];
-        const struct ir_type *given = arguments.items[i].value.expr->type;
-        if (given == parameter->type)
-            continue;
-        bool converts = parameter->mode == IR_MODE_PARAMETER_IN
-                            ? parser_can_convert(parser, given, parameter->type)
-                            : parameter->mode == IR_MODE_PARAMETER_OUT &&
-                                  parser_can_convert(parser, parameter->type, given);
-        if (!converts)
-            return FIT_NONE;
-        fit = FIT_CONVERTED;
-    }
-    return fit;
-}
-
-/* Whether `a` takes exactly some argument that `b` converts, and never the other way round. */
-static bool
-is_better(const struct overload *a, const struct overload *b, struct arguments arguments)
-{
-    bool wins_once = false;
-    for (uint32_t i = 0; i < arguments.count; i++) {
-        const struct ir_type *given = arguments.items[i].value.expr->type;
-        int lead = (parameter_type(a, i) == given) - (parameter_type(b, i) == given);
-        if (lead < 0)
-            return false;
-        wins_once |= lead > 0;
-    }
-    return wins_once;
-}
-
-static const struct overload *
-overloads_to_try(struct parser *parser, struct word *name, struct arguments arguments)
-{
-    if (!name->overloads->same_name)
-        return name->overloads;
-    struct word *shape = words_intern_pair(&parser->unit->words, name, 0);
-    for (uint32_t i = 0; i < arguments.count; i++)
-        shape = parser_extend_shape(parser, shape, arguments.items[i].value.expr->type);
-    return shape->overloads;
-}
-
-/* NULL if none fits. */
-static const struct overload *
-choose_overload(struct parser *parser, const struct token *name, struct arguments arguments,
-                bool must_be_exact)
-{
-    const struct overload *candidates = overloads_to_try(parser, name->word, arguments);
-    const struct overload *best = NULL;
-    for (const struct overload *overload = candidates; overload; overload = overload->same_shape) {
-        enum fit fit = fit_of(parser, overload, arguments);
-        if (fit == FIT_EXACT)
-            return overload;
-        if (fit && !must_be_exact && (!best || is_better(overload, best, arguments)))
-            best = overload;
-    }
-
-    bool may_rank = parser_has(parser, FEATURE_INTEGER_FUNCTIONS);
-    for (const struct overload *rival = candidates; best && rival; rival = rival->same_shape) {
-        if (rival != best && fit_of(parser, rival, arguments) &&
-            !(may_rank && is_better(best, rival, arguments))) {
-            parser_error(parser, name->position, "more than one '%s' can take these arguments",
-                         name->word->text);
-            break;
-        }
-    }
-    return best;
-}
+/* ---- Calls ---- */
 
 static struct value
 refuse_arguments(struct parser *parser, const char *name, struct arguments arguments,
@@ -151,8 +60,6 @@ refuse_arguments(struct parser *parser, const char *name, struct arguments argum
     return parser_poison(parser, position, "no function '%s' takes (%s)", name,
                          text_string(&types));
 }
-
-/* ---- Calls ---- */
 
 void
 parser_write_back(struct parser *parser, struct value target, struct ir_expr *result)
@@ -228,7 +135,7 @@ parse_subroutine_call(struct parser *parser, struct value selector)
     if (arguments.has_poison)
         return poisoned(parser, selector.position);
     const struct overload *prototype = parser_subroutine_word(parser, type)->overloads;
-    if (!fit_of(parser, prototype, arguments))
+    if (!parser_overload_takes(parser, prototype, arguments))
         return refuse_arguments(parser, type->name, arguments, selector.position);
     return emit_call(parser, prototype, arguments,
                      as_it_was(parser, checkpoint, selector.expr, true), selector.position);
@@ -240,8 +147,9 @@ call_by_name(struct parser *parser, const struct token *name, struct arguments a
     struct word *word = name->word;
     const struct builtin_function *builtin = builtin_find(parser, word);
     if (word->overloads) {
-        const struct overload *overload =
-            choose_overload(parser, name, arguments, builtin && parser->language->is_es);
+        const struct overload *overload = parser_exact_overload(parser, word, arguments);
+        if (!overload && !(builtin && parser->language->is_es))
+            overload = parser_closest_overload(parser, name, arguments);
         if (overload)
             return emit_call(parser, overload, arguments, NULL, name->position);
         /* At first, a function of the user's hid all built-in ones of its name. */

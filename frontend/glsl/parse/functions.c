@@ -116,6 +116,16 @@ check_return_type(struct parser *parser, const struct header *header)
         parser_error(parser, position, "main must be void, with no parameters");
 }
 
+/* As if the function were called with its own parameters. */
+static struct arguments
+as_arguments(struct parser *parser, const struct header *header)
+{
+    uint32_t first = parser->argument_stack.count;
+    for_each_item (parameter, &header->parameters)
+        parser_push_argument(parser, (struct value){parameter->variable->reference});
+    return parser_take_arguments(parser, first);
+}
+
 /* GLSL ES 1.00 lets a built-in function be overloaded but not replaced, and 3.00 allows neither. */
 static void
 check_against_builtins(struct parser *parser, const struct header *header)
@@ -128,10 +138,7 @@ check_against_builtins(struct parser *parser, const struct header *header)
         struct ir_block *outer = parser->builder.block;
         struct ir_block discarded = {0};
         parser->builder.block = &discarded;
-        uint32_t first = parser->argument_stack.count;
-        for_each_item (parameter, &header->parameters)
-            parser_push_argument(parser, (struct value){parameter->variable->reference});
-        clashes = builtin_call(parser, builtin, header->name, parser_take_arguments(parser, first));
+        clashes = builtin_call(parser, builtin, header->name, as_arguments(parser, header));
         parser->builder.block = outer;
     }
     if (clashes)
@@ -141,17 +148,6 @@ check_against_builtins(struct parser *parser, const struct header *header)
 }
 
 /* ---- Overloads ---- */
-
-static bool
-has_same_types(const struct ir_function *function, const struct header *header)
-{
-    if (function->parameters.count != header->parameters.count)
-        return false;
-    for (uint32_t i = 0; i < header->parameters.count; i++)
-        if (function->parameters.items[i]->type != header->parameters.items[i].variable->type)
-            return false;
-    return true;
-}
 
 static void
 check_agreement(struct parser *parser, const struct overload *earlier, const struct header *header)
@@ -192,10 +188,12 @@ new_overload(struct parser *parser, const struct header *header)
 }
 
 static void
-check_repetition(struct parser *parser, const struct overload *earlier, const struct header *header)
+declare_again(struct parser *parser, const struct overload *earlier, const struct header *header)
 {
     const struct ir_function *function = earlier->function;
     check_agreement(parser, earlier, header);
+    if (header->has_body)
+        take_parameters(parser, earlier->function, header);
     if (header->has_body && function->definition)
         parser_error(parser, header->name->position, "'%s' is already defined", function->name);
     if (!header->has_body && !function->definition && parser->language->version == 100)
@@ -207,14 +205,11 @@ static struct overload *
 declare_overload(struct parser *parser, const struct header *header)
 {
     struct word *name = header->name->word;
-    struct word *shape = words_intern_pair(&parser->unit->words, name, 0);
-    for_each_item (parameter, &header->parameters)
-        shape = parser_extend_shape(parser, shape, parameter->variable->type);
-    for (struct overload *earlier = shape->overloads; earlier; earlier = earlier->same_shape) {
-        if (has_same_types(earlier->function, header)) {
-            check_repetition(parser, earlier, header);
-            return earlier;
-        }
+    struct overload *earlier =
+        name->overloads ? parser_exact_overload(parser, name, as_arguments(parser, header)) : NULL;
+    if (earlier) {
+        declare_again(parser, earlier, header);
+        return earlier;
     }
 
     if (name->symbol && !name->symbol->scope &&
@@ -222,9 +217,8 @@ declare_overload(struct parser *parser, const struct header *header)
         parser_error(parser, header->name->position, "'%s' is already declared in this scope",
                      name->text);
     struct overload *overload = new_overload(parser, header);
-    overload->same_name = name->overloads;
-    overload->same_shape = shape->overloads;
-    return name->overloads = shape->overloads = overload;
+    parser_add_overload(parser, name, overload);
+    return overload;
 }
 
 /* ---- Subroutines ---- */
@@ -251,7 +245,7 @@ implement_subroutines(struct parser *parser, struct ir_function *function,
         parser_error(parser, qualifiers->position, "a prototype cannot have subroutine(...)");
     for_each_item (type, &qualifiers->subroutine_types) {
         const struct overload *prototype = parser_subroutine_word(parser, *type)->overloads;
-        if (has_same_types(prototype->function, header))
+        if (overload_has_types(prototype, as_arguments(parser, header)))
             check_agreement(parser, prototype, header);
         else
             parser_error(parser, header->name->position,
@@ -274,7 +268,7 @@ implement_subroutines(struct parser *parser, struct ir_function *function,
 static void
 check_subroutine_is_unique(struct parser *parser, const struct header *header)
 {
-    struct word *definitions = words_intern_pair(&parser->unit->words, header->name->word, 1);
+    struct word *definitions = words_intern_pair(&parser->unit->words, header->name->word, 0);
     bool is_subroutine = header->qualifiers->subroutine_types.count;
     enum { DEFINED = 1, AS_SUBROUTINE = 2 };
     if (definitions->number & (is_subroutine ? DEFINED : AS_SUBROUTINE))
@@ -304,7 +298,6 @@ static void
 parse_body(struct parser *parser, struct overload *overload, const struct header *header)
 {
     struct ir_function *function = overload->function;
-    take_parameters(parser, function, header);
     function->return_type = header->return_type;
     ir_begin_body(&parser->builder, function);
     open_scope(parser);

@@ -33,11 +33,15 @@ struct symbol {
     };
 };
 
+/* A function with many overloads has them in hash tables too: by their parameters' types, and by
+ * shape, which is the same but for not telling int from float. */
+enum overload_key { BY_NAME, BY_TYPES, BY_SHAPE, OVERLOAD_KEY_COUNT };
+
 /* One signature of a user's function. */
 struct overload {
     struct ir_function *function;
-    struct overload *same_name;
-    struct overload *same_shape; /* its parameters differ from these only as int from float */
+    struct overload *next[OVERLOAD_KEY_COUNT];
+    uint32_t earlier_count; /* of those with its name */
     uint8_t return_precision;
     bool is_pure; /* is defined, and assigns to nothing outside itself */
 };
@@ -89,7 +93,6 @@ struct parser {
     struct arena *arena;
     struct ir_shader *shader;
     struct ir_expr *poison;
-    bool wants_lines;
 
     uint32_t scope; /* 0 is the global one */
     struct symbol *latest_symbol;
@@ -201,12 +204,11 @@ is_unsized(const struct ir_type *type)
     return type->base == IR_ARRAY && !type->length;
 }
 
-/* Gives the statements that follow the next token's line, if the request wants lines. */
+/* Gives the statements that follow the next token's line. */
 static inline void
 parser_note_line(struct parser *parser)
 {
-    if (UNLIKELY(parser->wants_lines))
-        parser->builder.where = sources_locate(&parser->unit->sources, parser->token->position);
+    parser->builder.where = sources_locate_line(&parser->unit->sources, parser->token->position);
 }
 
 /* ---- Order of evaluation ----
@@ -349,11 +351,6 @@ void parser_settle_arguments(struct parser *parser, struct arguments arguments);
 struct value parse_call(struct parser *parser, const struct token *name);
 struct value parse_subroutine_call(struct parser *parser, struct value selector);
 
-/* The word whose `overloads` lead to all that differ from these types only as int from float.
- * Start with the function's name, and add one type at a time. */
-struct word *parser_extend_shape(struct parser *parser, struct word *shape,
-                                 const struct ir_type *type);
-
 /* Its `overloads` are the prototype of a subroutine type. */
 static inline struct word *
 parser_subroutine_word(struct parser *parser, const struct ir_type *type)
@@ -366,6 +363,22 @@ struct ir_expr *parser_void_value(struct parser *parser);
 
 /* Writes the value that a call left in `result` to an out argument. */
 void parser_write_back(struct parser *parser, struct value target, struct ir_expr *result);
+
+/* ---- overloads.c ---- */
+
+void parser_add_overload(struct parser *parser, struct word *name, struct overload *overload);
+
+/* The one whose parameters have just the arguments' types, or NULL. */
+struct overload *parser_exact_overload(struct parser *parser, struct word *name,
+                                       struct arguments arguments);
+
+/* The one that takes the arguments best once they are converted, or NULL. A tie is an error. */
+const struct overload *parser_closest_overload(struct parser *parser, const struct token *name,
+                                               struct arguments arguments);
+
+bool overload_has_types(const struct overload *overload, struct arguments arguments);
+bool parser_overload_takes(const struct parser *parser, const struct overload *overload,
+                           struct arguments arguments);
 
 /* ---- constructors.c ---- */
 

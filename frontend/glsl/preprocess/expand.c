@@ -26,6 +26,21 @@ spend_tokens(struct preprocessor *pp, uint32_t count)
                    LIMIT_MACRO_TOKENS);
 }
 
+static struct token_list
+borrow_list(struct preprocessor *pp)
+{
+    return pp->spare_lists.count ? pp->spare_lists.items[--pp->spare_lists.count]
+                                 : (struct token_list){0};
+}
+
+static void
+return_list(struct preprocessor *pp, struct token_list list)
+{
+    list.tokens.count = 0;
+    if (list.tokens.capacity)
+        VECTOR_PUSH(pp->arena, &pp->spare_lists, list);
+}
+
 static void
 push_expansion(struct preprocessor *pp, struct macro *macro, const struct token *tokens,
                uint32_t count)
@@ -45,6 +60,7 @@ current_expansion(struct preprocessor *pp)
         if (top->next != top->end || !top->macro)
             return top;
         top->macro->is_expanding = false;
+        return_list(pp, top->storage);
     }
     return NULL;
 }
@@ -173,14 +189,13 @@ replacement(struct preprocessor *pp, struct invocation *call, const struct token
     return (struct expansion){tokens + argument->expanded_first, tokens + argument->expanded_end};
 }
 
-static struct token_list
-substitute(struct preprocessor *pp, const struct macro *macro, struct invocation *call)
+static void
+push_substitution(struct preprocessor *pp, struct macro *macro, struct invocation *call)
 {
-    struct token_list result = {0};
+    struct token_list result = borrow_list(pp);
     const struct token *body = macro->body.tokens.items;
     uint32_t count = macro->body.tokens.count;
     spend_tokens(pp, count);
-    VECTOR_RESERVE(pp->arena, &result.tokens, count + call->list.tokens.count);
 
     bool has_left = false; /* what a ## would paste onto is not an empty argument */
     for (uint32_t i = 0; i < count; i++) {
@@ -201,7 +216,8 @@ substitute(struct preprocessor *pp, const struct macro *macro, struct invocation
         while (part.next != part.end)
             VECTOR_PUSH(pp->arena, &result.tokens, *part.next++);
     }
-    return result;
+    push_expansion(pp, macro, result.tokens.items, result.tokens.count);
+    pp->expansions.items[pp->expansions.count - 1].storage = result;
 }
 
 static void
@@ -209,7 +225,7 @@ expand_function(struct preprocessor *pp, const struct token *name, struct macro 
 {
     uint32_t wanted = macro->parameters.count;
     spend_tokens(pp, wanted);
-    struct invocation call = {.arguments = ARENA_ARRAY(pp->arena, struct argument, wanted)};
+    struct invocation call = {borrow_list(pp), ARENA_ARRAY(pp->arena, struct argument, wanted)};
     uint32_t given = read_arguments(pp, name, wanted, &call);
     pp->use_position = name->position; /* a directive among the arguments may have changed it */
     if (given != wanted) {
@@ -217,8 +233,8 @@ expand_function(struct preprocessor *pp, const struct token *name, struct macro 
                    name->word->text, wanted, wanted == 1 ? "" : "s", given);
         return;
     }
-    struct token_list result = substitute(pp, macro, &call);
-    push_expansion(pp, macro, result.tokens.items, result.tokens.count);
+    push_substitution(pp, macro, &call);
+    return_list(pp, call.list);
 }
 
 /* As in Mesa, `#line n` makes the next __LINE__ n even in the versions where a diagnostic there
@@ -226,7 +242,7 @@ expand_function(struct preprocessor *pp, const struct token *name, struct macro 
 static void
 expand_place(struct preprocessor *pp, struct macro *macro)
 {
-    struct location where = sources_locate(&pp->unit->sources, pp->use_position);
+    struct location where = sources_locate_line(&pp->unit->sources, pp->use_position);
     if (pp->lexer.file->marks.count && !language_reaches(&pp->unit->language, 330, 100))
         where.line--;
     spend_tokens(pp, 4);
@@ -249,8 +265,7 @@ pp_begin_expansion(struct preprocessor *pp, struct token *token)
         expand_place(pp, macro);
     } else if (macro->has_paste) {
         struct argument none = {0};
-        struct token_list result = substitute(pp, macro, &(struct invocation){.arguments = &none});
-        push_expansion(pp, macro, result.tokens.items, result.tokens.count);
+        push_substitution(pp, macro, &(struct invocation){.arguments = &none});
     } else {
         spend_tokens(pp, macro->body.tokens.count);
         push_expansion(pp, macro, macro->body.tokens.items, macro->body.tokens.count);

@@ -36,8 +36,11 @@ static enum token_kind
 classify(struct preprocessor *pp, struct word *word, uint32_t position)
 {
     enum token_kind kind = classify_word(&pp->unit->language, word);
-    if (!word->macro)
+    if (!word->macro) {
         word->kind = kind;
+        if (UNLIKELY(word->keyword_feature != FEATURE_ALWAYS))
+            VECTOR_PUSH(pp->arena, &pp->conditional_keywords, word);
+    }
     if (word->length > LONGEST_ES_IDENTIFIER && pp->unit->language.is_es)
         glsl_error(pp->unit, position,
                    "this identifier is longer than GLSL ES's limit of %d characters",

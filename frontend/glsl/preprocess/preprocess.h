@@ -4,7 +4,7 @@
 #include "frontend/glsl/unit.h"
 
 /* What one shader's macros and includes may add to it. */
-enum { LIMIT_MACRO_TOKENS = 1 << 21, LIMIT_INCLUDED_BYTES = 16 << 20 };
+enum { LIMIT_MACRO_TOKENS = 1 << 22, LIMIT_INCLUDED_BYTES = 16 << 20 };
 
 /* Settles the unit's language, and gives the tokens that the parser is to see, up to a TOKEN_END.
  * It may have logged errors. */

@@ -24,7 +24,8 @@ struct macro {
 struct expansion {
     const struct token *next;
     const struct token *end;
-    struct macro *macro; /* NULL for an argument, whose end is a TOKEN_END */
+    struct macro *macro;       /* NULL for an argument, whose end is a TOKEN_END */
+    struct token_list storage; /* free for other use once the tokens are read; may be empty */
 };
 
 struct conditional {
@@ -43,6 +44,9 @@ struct preprocessor {
     VECTOR(struct expansion) expansions;
     VECTOR(struct conditional) conditionals;
     struct token_list output;
+    VECTOR(struct token_list) spare_lists;
+    VECTOR(struct word *)
+    conditional_keywords; /* classified, but an #extension could change them */
 
     uint32_t use_position; /* of the outermost macro that is being expanded */
     uint32_t macro_token_count;

@@ -169,7 +169,7 @@ pp_read_extension(struct preprocessor *pp, uint32_t position)
 
     struct language *language = &pp->unit->language;
     uint64_t set = is_all ? offered_extensions(language) : find_extension(pp, &name, is_required);
-    uint64_t before = language->enabled;
+
     language->enabled = is_wanted || is_warned ? language->enabled | set : language->enabled & ~set;
     language->warned = is_warned ? language->warned | set : language->warned & ~set;
     language->is_compatibility |= language_enables(language, EXTENSION_ARB_compatibility);
@@ -177,7 +177,8 @@ pp_read_extension(struct preprocessor *pp, uint32_t position)
     if (pp->output.tokens.count) {
         glsl_error_unless(pp->unit, OPTION_EXTENSION_MIDSHADER, position,
                           "#extension must come before all declarations");
-        if (language->enabled != before)
-            words_forget_kinds(&pp->unit->words);
+        for_each_item (word, &pp->conditional_keywords)
+            (*word)->kind = TOKEN_WORD;
+        pp->conditional_keywords.count = 0;
     }
 }
