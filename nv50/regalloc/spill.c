@@ -8,6 +8,14 @@ struct candidate {
     uint32_t number;
 };
 
+/* What a phi's copies say of how it can be spilled. */
+struct phi_facts {
+    uint32_t only_source; /* the register that all its copies read, or 0 */
+    bool has_sources;
+    bool feeds_loop_top; /* some copy into a phi at a loop's top reads it */
+    bool shares_slot;    /* with its only source */
+};
+
 struct spiller {
     const struct machine_code *code;
     const struct liveness *liveness;
@@ -17,6 +25,7 @@ struct spiller {
     uint32_t *next_start;
     uint32_t *slots;    /* by register: 4 plus its offset in l[], or 0 if it is not spilled */
     uint32_t *arrivals; /* likewise, for a spilled phi: where its copies put the next value */
+    struct phi_facts *phis;
     struct candidate *heap;
     uint32_t heap_size;
     uint32_t line;
@@ -65,6 +74,37 @@ list_by_start(struct spiller *spiller)
     }
 }
 
+static unsigned
+marker_before(const struct spiller *spiller, uint32_t phi)
+{
+    return spiller->code->insns.items[spiller->liveness->lives[phi].defined].isa.op;
+}
+
+static void
+study_phis(struct spiller *spiller)
+{
+    for_each_item (insn, &spiller->code->insns) {
+        if (insn->isa.op != OP_PHI_SOURCE)
+            continue;
+        uint32_t phi = insn->isa.result.value;
+        uint32_t source = names_register(&insn->isa.sources[0]) ? insn->isa.sources[0].value : 0;
+        struct phi_facts *facts = &spiller->phis[phi];
+        facts->only_source = !facts->has_sources || facts->only_source == source ? source : 0;
+        facts->has_sources = true;
+        if (marker_before(spiller, phi) == OP_LOOP)
+            spiller->phis[source].feeds_loop_top = true;
+    }
+}
+
+/* What leaves a loop as a spilled phi stood at its top can stay in that phi's slot. */
+static bool
+stays_in_slot(const struct spiller *spiller, uint32_t number)
+{
+    uint32_t source = spiller->phis[number].only_source;
+    return source && spiller->slots[source] && marker_before(spiller, number) == OP_ENDLOOP &&
+           marker_before(spiller, source) == OP_LOOP && !spiller->phis[number].feeds_loop_top;
+}
+
 static void
 choose_victims(struct spiller *spiller, unsigned limit)
 {
@@ -77,6 +117,10 @@ choose_victims(struct spiller *spiller, unsigned limit)
         for (uint32_t number = spiller->by_start[position]; number;
              number = spiller->next_start[number]) {
             const struct virtual_register *reg = &code->registers.items[number];
+            if (stays_in_slot(spiller, number)) {
+                spiller->slots[number] = spiller->phis[number].shares_slot = true;
+                continue;
+            }
             live++;
             ending[spiller->ends[number]]++;
             if (!reg->is_temporary && !reg->is_in_quad)
@@ -116,11 +160,18 @@ assign_slots(struct spiller *spiller)
              number = spiller->next_start[number]) {
             if (!spiller->slots[number])
                 continue;
+            const struct phi_facts *facts = &spiller->phis[number];
+            if (facts->shares_slot) {
+                spiller->slots[number] = spiller->arrivals[number] =
+                    spiller->slots[facts->only_source];
+                continue;
+            }
             bool is_phi = op == OP_LOOP || op == OP_ENDLOOP || op == OP_ENDIF;
             spiller->slots[number] =
                 spare.count && !is_phi ? spare.items[--spare.count] : new_slot(spiller);
             /* A loop's copies may still have to read the present value. */
-            spiller->arrivals[number] = op == OP_LOOP ? new_slot(spiller) : spiller->slots[number];
+            spiller->arrivals[number] =
+                op == OP_LOOP && facts->feeds_loop_top ? new_slot(spiller) : spiller->slots[number];
             next_freed[number] = freed_at[spiller->ends[number]];
             if (!is_phi)
                 freed_at[spiller->ends[number]] = number;
@@ -194,7 +245,8 @@ rewrite_copies(struct spiller *spiller, const struct machine_insn *first, uint32
             struct machine_insn copy = first[i];
             struct isa_operand *source = &copy.isa.sources[0];
             bool is_store = copy.isa.op == OP_PHI_SOURCE && slot_of(spiller, &copy.isa.result);
-            if (is_store != stores)
+            if (is_store != stores ||
+                (is_store && spiller->phis[copy.isa.result.value].shares_slot))
                 continue;
             if (slot_of(spiller, source))
                 *source = slot_operand(slot_of(spiller, source));
@@ -265,9 +317,11 @@ spill_registers(const struct machine_code *code, const struct liveness *liveness
         .next_start = ARENA_ARRAY(arena, uint32_t, count),
         .slots = ARENA_ARRAY(arena, uint32_t, count),
         .arrivals = ARENA_ARRAY(arena, uint32_t, count),
+        .phis = ARENA_ARRAY(arena, struct phi_facts, count),
         .heap = ARENA_JUNK_ARRAY(arena, struct candidate, count),
     };
     list_by_start(&spiller);
+    study_phis(&spiller);
     choose_victims(&spiller, limit);
     assign_slots(&spiller);
     rewrite(&spiller);

@@ -154,17 +154,45 @@ class Bench:
         rows = []
         worst = 0.0
         for family, n in families.FAMILIES:
-            small, large = (self.phases(self.save("family.shader_test", generated(family(size))))
-                            for size in (n, 10 * n))
-            growth = [float(large[column]) / float(small[column])
-                      for column in ("total_us", "memory_kib")]
+            files = [self.save(f"{size}.shader_test", generated(family(size)))
+                     for size in (n, 10 * n)]
+            times = self.stats("--no-cache", "-n", REPEATS, *files)
+            memory = [float(self.phases(file)["memory_kib"]) for file in files]
+            growth = [large / small for small, large in (times, memory)]
             worst = max(worst, *growth)
-            rows.append([family.__name__.replace("_", " "), n, float(small["total_us"]),
-                         float(large["total_us"]), f"{growth[0]:.1f}", float(large["memory_kib"]),
-                         f"{growth[1]:.1f}"])
+            rows.append([family.__name__.replace("_", " "), n, *times, f"{growth[0]:.1f}",
+                         memory[1], f"{growth[1]:.1f}"])
         table("Growth from n to 10n",
               ["family", "n", "time at n", "at 10n", "growth", "KiB at 10n", "growth"], rows)
         return worst <= MOST_GROWTH
+
+    def spills(self) -> None:
+        cases = [(f"{vectors} vectors {kind.__name__.replace('_', ' ')}", kind(vectors))
+                 for kind in families.SPILLERS for vectors in (34, 36, 40, 48, 64)]
+        rows = []
+        for name, text in cases:
+            file = self.save("spill.shader_test", generated(text))
+            mesa = rows_of([HERE / "with-mesa", "nv50", self.build / "bench/mesa-compile", file])[-1]
+            ours = rows_of([self.cli, "stats", file])[-1]
+            rows.append([name, *(row[column] if row["status"] == "ok" else "fails"
+                                 for column in ("local", "instructions") for row in (mesa, ours))])
+        table("More live values than registers",
+              ["shader", "Mesa l[] bytes", "ours", "Mesa instructions", "ours"], rows)
+
+    def passes(self, folder: Path) -> None:
+        files = sorted(folder.rglob("*.shader_test"))
+
+        def totals(*flags: str) -> list[int]:
+            rows = rows_of([self.build / "bench/in-process", *flags, *files])
+            return [sum(int(row[column]) for row in rows)
+                    for column in ("instructions", "gprs", "bytes")]
+
+        listing = subprocess.check_output([self.cli, "compile", "--list-passes"], text=True)
+        optional = [line.split()[0] for line in listing.splitlines() if "cannot be" not in line]
+        usual = totals()
+        rows = [[name, *(f"{(without / whole - 1):+.1%}" for without, whole in zip(sums, usual))]
+                for name in optional if (sums := totals("--disable-pass", name)) != usual]
+        table(f"{folder.name} without each pass", ["pass", "instructions", "registers", "bytes"], rows)
 
     def corpus(self, folders: Sequence[Path], svg: Path) -> None:
         jobs = []
@@ -183,7 +211,7 @@ class Bench:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--build", type=Path, default=Path("build"))
-    parser.add_argument("--only", choices=["interfaces", "scaling", "corpus"])
+    parser.add_argument("--only", choices=["interfaces", "scaling", "spills", "passes", "corpus"])
     parser.add_argument("folders", nargs="*", type=Path, help="folders of .shader_test files")
     arguments = parser.parse_args()
     os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
@@ -193,6 +221,10 @@ def main() -> int:
         if arguments.only in (None, "interfaces"):
             bench.interfaces()
         is_linear = arguments.only not in (None, "scaling") or bench.scaling()
+        if arguments.only in (None, "spills"):
+            bench.spills()
+        if arguments.only in (None, "passes") and arguments.folders:
+            bench.passes(arguments.folders[0])
         if arguments.only in (None, "corpus"):
             own = Path(scratch, "examples")
             own.mkdir()

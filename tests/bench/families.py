@@ -67,6 +67,27 @@ def register_pressure(n: int) -> str:
     return shader([], ["float t0 = v.x;", *made, *used])
 
 
+def round_a_loop(n: int, step: Callable[[int], str]) -> str:
+    return shader([], [*(f"vec4 t{i} = v * {i + 1}.5;" for i in range(n)),
+                       "for (int i = 0; i < k; i++) {", *map(step, range(n)), "}",
+                       *(f"s += t{i} * u[{i % 8}];" for i in range(n))])
+
+
+def each_updated(n: int) -> str:
+    return round_a_loop(n, lambda i: f"t{i} = t{i} * u[0] + v;")
+
+
+def each_fed_by_the_next(n: int) -> str:
+    return round_a_loop(n, lambda i: f"t{i} = t{i} * u[0] + t{(i + 1) % n};")
+
+
+def only_read(n: int) -> str:
+    return round_a_loop(n, lambda i: f"s = s * t{i} + v;")
+
+
+# Shaders that keep n vectors live round a loop.
+SPILLERS: list[Callable[[int], str]] = [each_updated, each_fed_by_the_next, only_read]
+
 # Each with an n whose tenfold still fits the chip's limits.
 FAMILIES: list[tuple[Callable[[int], str], int]] = [
     (long_expression, 1000),
