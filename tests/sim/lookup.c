@@ -82,7 +82,9 @@ read_lookup(const struct operation *operation, unsigned lane)
     unsigned next = operation->coordinate_count;
     if (texture_has_layers(texture) && !(operation->cube && texture->target == SIM_TEXTURE_CUBE))
         lookup.layer = argument(operation, next++, lane);
-    lookup.reference = (float)float_argument(operation, next, lane);
+    uint32_t reference = argument(operation, next, lane);
+    lookup.reference =
+        float_value(texture->clamps_reference ? float_saturate(reference) : reference);
 
     bool is_prepared = texture_is_cube(texture) && !operation->cube;
     if (lookup.layer > LAST_LAYER && !is_prepared && !operation->machine->under_quadon)

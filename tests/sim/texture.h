@@ -66,7 +66,8 @@ struct sim_texture {
 
     /* A shadow lookup gives (p, p, p, 1), where p is 1.0 if `reference comparison texel` holds. */
     bool compares;
-    unsigned comparison; /* GL's function less GL_NEVER: 1 less, 2 equal, 4 greater, or a sum */
+    bool clamps_reference; /* to 0 to 1, as a fixed-point depth format does */
+    unsigned comparison;   /* GL's function less GL_NEVER: 1 less, 2 equal, 4 greater, or a sum */
 };
 
 #endif

@@ -105,13 +105,15 @@ upload(struct program *program, const struct nv50cc_uniform *uniform, const uint
     word_count = MIN(word_count, (size_t)type->rows * type->columns * MAX(uniform->array_size, 1));
     for (size_t index = 0; index < word_count; index++) {
         size_t row = index % type->rows, column = index / type->rows % type->columns;
-        size_t offset = index / type->rows / type->columns * uniform->array_stride +
+        size_t element = index / type->rows / type->columns;
+        size_t offset = element * uniform->array_stride +
                         (uniform->row_major ? row * uniform->matrix_stride + 4 * column
                                             : column * uniform->matrix_stride + 4 * row);
         uint32_t word = type->base == BASE_BOOL && words[index] ? UINT32_MAX : words[index];
         for (unsigned stage = 0; stage < NV50CC_STAGE_COUNT; stage++) {
             size_t place = (uniform->stage_offsets[stage] + offset) / 4;
-            if (program->stages[stage].binary && uniform->stage_offsets[stage] != NV50CC_NONE)
+            if (program->stages[stage].binary && uniform->stage_offsets[stage] != NV50CC_NONE &&
+                element < uniform->stage_lengths[stage])
                 program->stages[stage].constants[place / 4][place % 4].u = word;
         }
     }

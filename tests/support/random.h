@@ -17,6 +17,16 @@ random_word(struct random *random)
     return (mixed ^ mixed >> 31) >> 32;
 }
 
+/* So that two programs agree on a value, wherever each keeps it. */
+static inline struct random
+random_of_name(uint64_t seed, const char *name)
+{
+    struct random random = {seed};
+    while (*name)
+        random.state = random_word(&random) + (uint8_t)*name++;
+    return random;
+}
+
 static inline uint32_t
 random_below(struct random *random, uint32_t bound)
 {

@@ -48,16 +48,6 @@ fill_with_quarters(struct random *random, union word (*vectors)[4], size_t count
         vectors[index / 4][index % 4].f = (float)random_between(random, -8, 8) / 4;
 }
 
-/* So that two programs agree on a value, wherever each keeps it. */
-static struct random
-random_for_name(const char *name, unsigned round)
-{
-    struct random random = {round};
-    while (*name)
-        random.state = random_word(&random) + (uint8_t)*name++;
-    return random;
-}
-
 static void
 fill_uniforms(struct program *program, const struct nv50cc_uniform *uniforms, size_t count,
               unsigned round)
@@ -66,7 +56,7 @@ fill_uniforms(struct program *program, const struct nv50cc_uniform *uniforms, si
         const struct gl_type *type = gl_type_of_number(uniforms[index].type);
         if (uniforms[index].hidden || !type)
             continue;
-        struct random random = random_for_name(uniforms[index].name, round);
+        struct random random = random_of_name(round, uniforms[index].name);
         union word words[FILLED_CONSTANTS][4];
         fill_with_quarters(&random, words, FILLED_CONSTANTS);
         for (size_t word = 0; type->base != BASE_FLOAT && word < 4 * ARRAY_LENGTH(words); word++)

@@ -100,6 +100,10 @@ TEST(a_shadow_lookup_compares_then_filters_then_swizzles)
         look_up(texture, INSN(TEXAUTO, R(0), TEXTURE(9, 2)), places, float_to_bits(2), 0, 0);
     assert_float_lanes(rig->warp.registers[0], 0, 0, 0, 0);
     assert_float_lanes(rig->warp.registers[1], 1, 1, 0.5F, 0);
+
+    texture->clamps_reference = true;
+    rig = look_up(texture, INSN(TEXAUTO, R(0), TEXTURE(8, 2)), places, float_to_bits(2), 0, 0);
+    assert_float_lanes(rig->warp.registers[0], 1, 0, 0, 0);
 }
 
 TEST(texprep_turns_a_cube_array_into_layers)

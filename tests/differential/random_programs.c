@@ -1,0 +1,180 @@
+/* Each random program becomes a .shader_test that nv50run's code judges, twice: with every pass,
+ * and with some of them off. What fails is shrunk and left in the folder. */
+#include "api/settings.h"
+#include "client/inputs/program.h"
+#include "tests/differential/differential.h"
+#include "tests/differential/script.h"
+#include "tests/sim/sim.h"
+#include "tests/support/random.h"
+
+#include <err.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <unistd.h>
+
+enum { VARIANTS = 2, CAUSE_LENGTH = 8 };
+
+struct attempt {
+    struct arena scratch;
+    uint64_t seed;
+    struct random_program program;
+    const char *path;
+    struct run_options options;
+    struct verdict verdict; /* of the failure that is being shrunk */
+};
+
+static struct run_options
+choose_variant(const struct campaign *campaign, struct arena *arena, uint64_t seed,
+               bool disables_passes)
+{
+    struct random random = {~seed + ((uint64_t)disables_passes << 40)};
+    struct run_options options = {
+        .client = campaign->client,
+        .request = {.chip = random_below(&random, CHIP_COUNT), .profile = PROFILE_FROM_FILES},
+        .call.no_cache = true,
+        .stage = NV50CC_NONE,
+        .quirks = random_below(&random, SIM_QUIRK_COMBINATIONS),
+    };
+
+    VECTOR(const char *) disabled = {0};
+    unsigned percent = disables_passes ? 5 + random_below(&random, 60) : 0;
+    for (const struct pass_info *pass = pass_table; pass < pass_table + PASS_COUNT; pass++)
+        if (!pass->required && random_of_name(random.state, pass->name).state % 100 < percent)
+            VECTOR_PUSH(arena, &disabled, pass->name);
+    options.request.disabled_passes = disabled.items;
+    options.request.disabled_pass_count = disabled.count;
+    return options;
+}
+
+/* The line from which tests/shaders/run takes flags, and what else it takes to fail again. */
+static void
+print_flags(FILE *file, const struct run_options *options)
+{
+    static const char *const quirks[] = {"taken-side-first", "discarded-run-on", "rcp-high",
+                                         "rcp-low"};
+    const struct nv50cc_request *request = &options->request;
+    fputs("# nv50run: --strict", file);
+    for (size_t index = 0; index < request->feedback_name_count; index++)
+        fprintf(file, " --feedback %s", request->feedback_names[index]);
+    for (size_t index = 0; index < request->disabled_pass_count; index++)
+        fprintf(file, " --disable-pass %s", request->disabled_passes[index]);
+
+    fprintf(file, "\n# The probes are llvmpipe's results. Found with: --chip %s",
+            chips[request->chip].name);
+    for_each_bit (quirk, options->quirks)
+        fprintf(file, " --quirk %s", quirks[quirk]);
+    fputs("\n", file);
+}
+
+static struct verdict
+run_script(struct attempt *attempt, const struct scene *scene, const char *script)
+{
+    attempt->options.request.feedback_names = scene->captured;
+    attempt->options.request.feedback_name_count = scene->captured_count;
+    FILE *file = fopen(attempt->path, "w");
+    if (!file)
+        err(2, "%s", attempt->path);
+    print_flags(file, &attempt->options);
+    if (fputs(script, file) == EOF || fclose(file) != 0)
+        err(2, "%s", attempt->path);
+
+    struct verdict verdict = run_file(&attempt->options, attempt->path, *scene->arena);
+    if (verdict.service_failed)
+        errx(3, "%s", verdict.reason);
+    return verdict;
+}
+
+/* Tells a wrong value from a hazard or a refusal, so that shrinking keeps to one fault. */
+static const char *
+cause_of(const struct verdict *verdict)
+{
+    const char *reason = verdict->reason;
+    if (!strncmp(reason, "line ", strlen("line ")))
+        reason = strchr(reason, ':') + 2;
+    return strstr(reason, ", not ") ? "value" : reason;
+}
+
+static bool
+still_fails(void *context)
+{
+    struct attempt *attempt = context;
+    struct arena scratch = attempt->scratch;
+    struct scene scene = scene_of_program(&scratch, attempt->seed, &attempt->program);
+    struct reference reference = llvmpipe_draw(&scene);
+    if (reference.error)
+        return false;
+
+    struct verdict verdict = run_script(attempt, &scene, write_script(&scene, &reference));
+    if (verdict.outcome == OUTCOME_PASS ||
+        strncmp(cause_of(&verdict), cause_of(&attempt->verdict), CAUSE_LENGTH) != 0)
+        return false;
+    attempt->verdict = verdict;
+    return true;
+}
+
+static void
+enable_needless_passes(struct arena *arena, struct attempt *attempt)
+{
+    struct nv50cc_request *request = &attempt->options.request;
+    size_t count = request->disabled_pass_count;
+    const char **names = arena_copy(arena, request->disabled_passes, count * sizeof *names);
+    request->disabled_passes = names;
+    for (size_t index = count; index-- > 0;) {
+        const char *name = names[index];
+        names[index] = names[--request->disabled_pass_count];
+        if (!still_fails(attempt))
+            names[request->disabled_pass_count++] = name;
+    }
+}
+
+static void
+shrink(struct arena *arena, struct attempt *attempt)
+{
+    /* The tree grows in `arena` between attempts, so they need memory of their own. */
+    if (!arena_create(&attempt->scratch, 1 << 30))
+        err(2, "cannot reserve memory");
+    tree_shrink(arena, attempt->program.root, still_fails, attempt);
+    if (attempt->options.request.disabled_pass_count)
+        enable_needless_passes(arena, attempt);
+    still_fails(attempt); /* leaves the smallest in the file */
+    arena_destroy(&attempt->scratch);
+}
+
+static bool
+agrees(const struct campaign *campaign, uint64_t seed, struct arena arena)
+{
+    struct attempt attempt = {.seed = seed, .program = generate_program(&arena, seed)};
+    attempt.path = arena_printf(&arena, "%s/%" PRIu64 ".shader_test", campaign->folder, seed);
+    struct scene scene = scene_of_program(&arena, seed, &attempt.program);
+    struct reference reference = llvmpipe_draw(&scene);
+    if (reference.error) {
+        printf("seed %" PRIu64 ": llvmpipe refuses the program: %s\n%s", seed, reference.error,
+               scene.shaders[scene.shader_count - 1].source.data);
+        return false;
+    }
+
+    const char *script = write_script(&scene, &reference);
+    for (unsigned variant = 0; variant < VARIANTS; variant++) {
+        attempt.options = choose_variant(campaign, &arena, seed, variant);
+        attempt.verdict = run_script(&attempt, &scene, script);
+        if (attempt.verdict.outcome == OUTCOME_PASS)
+            continue;
+        if (!campaign->keeps_size)
+            shrink(&arena, &attempt);
+        printf("%s: %s\n", attempt.path, attempt.verdict.reason);
+        return false;
+    }
+    unlink(attempt.path);
+    return true;
+}
+
+unsigned
+compare_random_programs(const struct campaign *campaign, struct arena scratch)
+{
+    unsigned failures = 0;
+    for (unsigned index = 0; index < campaign->count; index++)
+        failures += !agrees(campaign, campaign->seed + index, scratch);
+    printf("%u random programs from seed %" PRIu64 ", %u differ\n", campaign->count, campaign->seed,
+           failures);
+    return failures;
+}
