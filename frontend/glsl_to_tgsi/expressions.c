@@ -59,6 +59,8 @@ vector_times_matrix(struct translator *translator, const struct ir_type *type,
             continue;
         struct tgsi_instruction *dot =
             &program->instructions.items[program->instructions.count - 1];
+        if (tgsi_opcodes[dot->opcode].shape != TGSI_SHAPE_DOT)
+            continue;
         dot->destination = shared;
         dot->write_mask = 1 << column;
         result[column] = register_scalar(TGSI_FILE_TEMPORARY, shared.index, column);

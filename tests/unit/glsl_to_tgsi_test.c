@@ -96,6 +96,15 @@ TEST(an_assignment_may_overwrite_its_own_input)
                    {2, 5, 6, 0}, {1, 2, 6, 0});
 }
 
+TEST(a_constant_matrix_may_fold_some_of_a_product)
+{
+    EXPECT_RESULTS("", "mat4 m = mat4(0.5); o = a * m;", {0, 1, 1.5f, 2}, {0.5f, 1, 1.5f, 2});
+    EXPECT_RESULTS("",
+                   "mat4 m = mat4(0, 0, 0, 0, 0, 0, 1, 0, 1, 1, 0, 2, 0, 0, 0, -3); o = a * m + m "
+                   "* a * 100.0;",
+                   {300, 303, 210, -612}, {300, 303, 211, -612});
+}
+
 TEST(a_function_returns_early_from_ifs_and_loops)
 {
     EXPECT_RESULTS(
