@@ -219,9 +219,11 @@ static struct value_ref
 translate_channel(struct translator *translator, const struct tgsi_instruction *instruction,
                   unsigned channel)
 {
-    struct value_ref sources[TGSI_MOST_SOURCES] = {0};
-    for (unsigned i = 0; i < instruction->source_count; i++)
-        sources[i] = read_source(translator, instruction, i, channel);
+    struct value_ref sources[TGSI_MOST_SOURCES];
+    for (unsigned i = 0; i < TGSI_MOST_SOURCES; i++)
+        sources[i] = i < instruction->source_count
+                         ? read_source(translator, instruction, i, channel)
+                         : translator->zero;
     if (instruction->opcode == TGSI_LRP) {
         unsigned weights =
             tgsi_swizzle_mask(instruction->sources[0].swizzle, instruction->write_mask);

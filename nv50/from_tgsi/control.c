@@ -317,7 +317,11 @@ translate_jump(struct translator *translator, unsigned op)
 {
     struct builder *builder = &translator->builder;
     struct loop *loop = translator->loop;
-    take_loop_edge(translator, loop, build_unique(builder, op, NULL, 0), builder->scope);
+    struct insn *jump = build_unique(builder, op, NULL, 0);
+    struct insn *head = builder->scope->loop->head;
+    jump->chain = head->chain;
+    head->chain = jump;
+    take_loop_edge(translator, loop, jump, builder->scope);
     loop->breaks |= op == OP_BREAK;
     loop->continue_count += op == OP_CONTINUE;
     translator->obstacles++;

@@ -188,13 +188,16 @@ number(struct builder *builder, const struct insn_recipe *recipe)
         return ref_to(insn);
     }
 
-    insn = append(builder, recipe->op, recipe->sources, recipe->source_count, recipe->source_count);
+    bool is_select = recipe->op == ISA_MOV;
+    insn = append(builder, recipe->op, recipe->sources, is_select ? 1 : recipe->source_count,
+                  recipe->source_count);
+    insn->condition = is_select ? ISA_IF_LG : 0;
     insn->mode = recipe->mode;
     insn->options = recipe->options;
     insn->bank = recipe->bank;
     insn->payload = recipe->payload;
     insn->is_boolean = recipe->op == ISA_FSET || recipe->op == ISA_ISET;
-    if (recipe->op >= ISA_IADD && recipe->op <= ISA_MOV2 && recipe->op != ISA_ISET)
+    if (is_select || (recipe->op >= ISA_IADD && recipe->op <= ISA_MOV2 && recipe->op != ISA_ISET))
         describe_integer(insn);
     if (recipe->source_count)
         insn->is_nonnegative = gives_nonnegative(insn);
@@ -341,7 +344,7 @@ struct insn *
 build_conditional(struct builder *builder, unsigned op, const struct value_ref *sources,
                   unsigned source_count, struct predicate predicate, struct value_ref otherwise)
 {
-    struct value_ref operands[5];
+    struct value_ref operands[5] = {0};
     unsigned count = 0;
     for (; count < source_count; count++)
         operands[count] = build_unmodified(builder, sources[count]);
@@ -353,10 +356,6 @@ build_conditional(struct builder *builder, unsigned op, const struct value_ref *
     struct insn *insn = append(builder, op, operands, source_count, count);
     insn->condition = predicate.condition;
     insn->tests_float = predicate.is_float;
-    if (op == ISA_MOV) {
-        describe_integer(insn);
-        insn->is_nonnegative = gives_nonnegative(insn);
-    }
     return insn;
 }
 
@@ -375,6 +374,7 @@ open_scope(struct builder *builder, struct insn *marker)
 {
     struct scope *scope = ARENA_NEW(builder->function->arena, struct scope);
     scope->parent = builder->scope;
+    scope->head = marker->op == OP_ELSE ? marker->closed_scope->head : marker;
     scope->loop = marker->op == OP_LOOP || marker->op == ISA_QUADON ? scope : builder->scope->loop;
     return builder->scope = marker->body = scope;
 }

@@ -18,7 +18,8 @@ struct builder {
     uint32_t bucket_mask;
 };
 
-/* An instruction that is yet to be made; the fields are struct insn's. */
+/* An instruction that is yet to be made; the fields are struct insn's. A MOV is a select: it gives
+ * source 0 where source 1 is not zero, and else source 2. */
 struct insn_recipe {
     uint8_t op;
     uint8_t mode;

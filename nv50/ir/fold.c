@@ -72,7 +72,7 @@ evaluate_float(const struct insn_recipe *recipe, float a, float b, float *result
         *result = 1 / a;
         return true;
     case ISA_RSQRT:
-        *result = 1 / sqrt(a);
+        *result = 1 / sqrt((double)a);
         return true;
     case ISA_LG2:
         *result = log2f(a);

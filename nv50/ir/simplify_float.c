@@ -56,8 +56,6 @@ cancel_term(struct builder *builder, struct value_ref sum, struct value_ref term
 static struct value_ref
 add_constant(struct builder *builder, struct value_ref a, struct value_ref constant)
 {
-    if (float_of(constant) == 0)
-        return a;
     if (!has_constant_source(a, ISA_FADD) || fabsf(float_of(constant)) > LARGEST_MERGED_TERM)
         return NO_VALUE;
 
@@ -72,6 +70,9 @@ simplify_sum(struct builder *builder, struct value_ref a, struct value_ref b)
 {
     if (are_opposite(a, b))
         return build_immediate(builder, 0);
+
+    if (is_float(b, 0))
+        return a;
 
     struct value_ref result = is_immediate(b) ? add_constant(builder, a, b) : NO_VALUE;
     if (!result.def)

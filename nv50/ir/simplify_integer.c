@@ -143,7 +143,8 @@ is_choice(struct value_ref ref)
 static struct value_ref
 settled(struct value_ref arm, struct predicate predicate, bool holds)
 {
-    if (arm.modifiers || !is_choice(arm) || arm.def->operands[1].def != predicate.def)
+    if (arm.modifiers || !is_choice(arm) || arm.def->tests_float ||
+        arm.def->operands[1].def != predicate.def)
         return arm;
     return source_of(arm.def, (arm.def->condition == predicate.condition) == holds ? 0 : 2);
 }
@@ -171,8 +172,12 @@ build_select(struct builder *builder, struct value_ref condition, struct value_r
     unsigned shared = if_true.modifiers == if_false.modifiers ? if_true.modifiers : 0;
     if_true.modifiers ^= shared;
     if_false.modifiers ^= shared;
-    struct insn *choice = build_conditional(builder, ISA_MOV, &if_true, 1, predicate, if_false);
-    return (struct value_ref){choice, shared};
+    bool is_inverted = predicate.condition == ISA_IF_E;
+    struct insn_recipe choice = {ISA_MOV, .source_count = 3,
+                                 .sources = {is_inverted ? if_false : if_true,
+                                             ref_to(predicate.def),
+                                             is_inverted ? if_true : if_false}};
+    return (struct value_ref){build_as_written(builder, &choice).def, shared};
 }
 
 static bool

@@ -65,6 +65,7 @@ struct use {
 /* The whole function, an arm of an if, a loop's body, or what runs under quadon. */
 struct scope {
     struct scope *parent;
+    struct insn *head;  /* its IF, LOOP or QUADON */
     struct scope *loop; /* the innermost loop or quadon scope around, or itself, or the function */
     bool closed;        /* the walk under way has left it */
     bool flattened;     /* its instructions now belong to the parent */
@@ -117,7 +118,8 @@ struct insn {
     struct insn *next;
     struct scope *scope;
     struct scope *closed_scope; /* the one that a marker ends */
-    struct insn *chain;         /* the builder's hash chain; from a PHI, through its sources */
+    struct insn *
+        chain; /* the builder's hash chain; from a PHI through its sources, from a LOOP its jumps */
 
     struct use operands[];
 };

@@ -89,6 +89,17 @@ TEST(a_loop_counter_that_feeds_only_itself_is_dead)
     assert_lacks(ssa, "fround");
 }
 
+TEST(a_loop_whose_results_are_unused_is_dead)
+{
+    const char *ssa =
+        ssa_after("ssa_dead_code",
+                  "MOV TEMP[0], IN[0]; BGNLOOP; ADD TEMP[0].x, TEMP[0], IMM[0].yyyy;"
+                  "FSLT TEMP[2], IMM[0].zzzz, TEMP[0]; UIF TEMP[2].xxxx; BRK; ENDIF; ENDLOOP;"
+                  "MAD OUT[0].x, TEMP[0], IMM[0].xxxx, IN[1]");
+    assert_lacks(ssa, "loop");
+    assert_lacks(ssa, "if");
+}
+
 /* ---- MemoryOpt ---- */
 
 /* The indexed read keeps the array in l[]. */
@@ -185,6 +196,14 @@ TEST(a_short_branch_becomes_a_conditional_instruction)
     const char *ssa = ssa_after("predication", body);
     assert_lacks(ssa, "fset");
     assert_lacks(ssa, "= mov");
+}
+
+TEST(equal_selects_are_made_once)
+{
+    const char *ssa = ssa_after(
+        "value_numbering", "CMP OUT[0].x, IN[0], IN[1], IN[2]; CMP OUT[1].x, IN[0], IN[1], IN[2];"
+                           "CMP OUT[2].x, IN[0], IN[2], IN[1]");
+    assert_int_equal(count_occurrences(ssa, "= mov"), 2);
 }
 
 TEST(a_branch_with_a_store_stays_a_branch)
