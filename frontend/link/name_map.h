@@ -5,26 +5,28 @@
 #include "frontend/ir/context.h"
 
 struct name_map {
-    VECTOR(void *) values; /* by the name's id */
+    void **values; /* by the name's id */
+    uint32_t count;
 };
 
 static inline void *
 name_map_get(const struct name_map *map, const char *name)
 {
     uint32_t id = ir_name_id(name);
-    return id < map->values.count ? map->values.items[id] : NULL;
+    return id < map->count ? map->values[id] : NULL;
 }
 
 static inline void
 name_map_put(struct ir_context *context, struct name_map *map, const char *name, void *value)
 {
-    if (ir_name_id(name) >= map->values.count) {
-        uint32_t extra = context->name_count - map->values.count;
-        VECTOR_RESERVE(context->arena, &map->values, extra);
-        memset(map->values.items + map->values.count, 0, extra * sizeof(void *));
-        map->values.count += extra;
+    if (ir_name_id(name) >= map->count) {
+        uint32_t count = MAX(context->name_count, 2 * map->count);
+        void **values = ARENA_ARRAY(context->arena, void *, count);
+        if (map->count)
+            memcpy(values, map->values, map->count * sizeof *values);
+        *map = (struct name_map){values, count};
     }
-    map->values.items[ir_name_id(name)] = value;
+    map->values[ir_name_id(name)] = value;
 }
 
 /* Gives what the name already stands for; if nothing, it stores `value` and gives NULL. */
