@@ -181,8 +181,9 @@ select_texture(struct selector *selector, const struct insn *insn)
     add_condition(selector, &isa, insn);
 
     struct isa_operand arguments[4];
-    for (unsigned i = 0; i < insn->source_count; i++)
-        arguments[i] = in_any_file(selector, insn->operands[i].def, true);
+    for (unsigned i = 0; i < 4; i++)
+        arguments[i] = i < insn->source_count ? in_any_file(selector, insn->operands[i].def, true)
+                                              : register_operand(ZERO_REGISTER);
 
     unsigned size = MAX(insn->source_count, __builtin_popcount(isa.texture.mask));
     uint32_t first = selector->code->registers.count;
@@ -194,7 +195,8 @@ select_texture(struct selector *selector, const struct insn *insn)
             first + __builtin_popcount(isa.texture.mask & ((1U << component->mode) - 1));
     }
 
-    for (unsigned i = 0; i < insn->source_count; i++)
+    /* Lanes that skip a conditional lookup must still hold something in each result. */
+    for (unsigned i = 0; i < (is_conditional(insn) ? size : insn->source_count); i++)
         append_machine_insn(selector,
                             &(struct isa_insn){OP_ARGUMENT, .result = register_operand(first + i),
                                                .sources = {arguments[i]}});

@@ -65,8 +65,8 @@ print_reply(const struct arguments *arguments, struct arena *arena, const char *
         fprintf(stderr, "%s: %s%s", path, reply->shader_count ? reply->shaders[0].log : "",
                 reply->log);
     }
-    for (const struct nv50cc_binary *stage = reply->stages;
-         stage < reply->stages + reply->stage_count; stage++) {
+    for (size_t i = 0; i < reply->stage_count; i++) {
+        const struct nv50cc_binary *stage = &reply->stages[i];
         printf("%s\tok\t%.1f\t%s\t%u\t%u\t%u\t%zu\n", path, microseconds, stage_name(stage->stage),
                stage->instruction_count, stage->register_count, stage->local_bytes,
                4 * stage->code_word_count);
