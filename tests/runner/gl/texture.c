@@ -91,6 +91,7 @@ texture_view(const struct texture *texture, bool shadow, bool scalar_shadows,
                                                                  : (enum sim_target)texture->target;
     view->integer = format_is_integer(texture->format);
     view->compares = shadow;
+    view->clamps_reference = texture->format.kind == FORMAT_UNORM;
     compose_swizzle(texture, shadow && scalar_shadows, view);
     return take_levels(texture, view) || view->mip_filter == SIM_MIP_NONE;
 }
