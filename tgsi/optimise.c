@@ -41,8 +41,8 @@ has_temporary_arrays(struct tgsi_program *program)
     return false;
 }
 
-void
-tgsi_optimise(struct compilation *compilation, struct tgsi_program *program)
+static void
+prune(struct compilation *compilation, struct tgsi_program *program)
 {
     if (has_temporary_arrays(program))
         label_arrays(program, *compilation->arena);
@@ -52,6 +52,27 @@ tgsi_optimise(struct compilation *compilation, struct tgsi_program *program)
         label_arrays(program, *compilation->arena);
 }
 
+/* From GLSL, the registers are still the linker's provisional ones. */
+static void
+trace(struct compilation *compilation, const struct tgsi_program *program, const char *when)
+{
+    if (compilation->settings->listing != NV50CC_LISTING_PASSES)
+        return;
+    text_printf(&compilation->listing, "# TGSI, %s %s\n", when,
+                pass_table[PASS_TGSI_DEAD_CODE].name);
+    tgsi_print(&compilation->listing, program);
+}
+
+void
+tgsi_optimise(struct compilation *compilation, struct tgsi_program *program)
+{
+    uint32_t count = program->instructions.count;
+    trace(compilation, program, "before");
+    prune(compilation, program);
+    if (program->instructions.count != count)
+        trace(compilation, program, "after");
+}
+
 typedef void tgsi_pass(struct compilation *compilation, struct tgsi_program *program);
 
 static void
@@ -59,7 +80,7 @@ run(struct compilation *compilation, struct tgsi_program *program, enum pass_id 
 {
     if (!compilation->settings->disabled[id]) {
         pass(compilation, program);
-        tgsi_optimise(compilation, program);
+        prune(compilation, program);
     }
 }
 
@@ -88,7 +109,7 @@ tgsi_finish(struct compilation *compilation, struct tgsi_program *program)
     run(compilation, program, PASS_TGSI_JOIN_LANES, tgsi_join_lanes);
     if (settings->options[OPTION_EXTENDED_SWIZZLES]) {
         tgsi_extend_swizzles(compilation, program);
-        tgsi_optimise(compilation, program);
+        prune(compilation, program);
     }
 
     run(compilation, program, PASS_MERGE_REGISTERS, tgsi_merge_registers);

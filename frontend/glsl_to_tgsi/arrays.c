@@ -36,10 +36,12 @@ find_table(struct translator *translator, const struct ir_type *type, const uint
     struct translation *translation = translator->translation;
     size_t size = type->component_count * sizeof *components;
     spend_steps(translator, translation->tables.count);
-    for_each_item (table, &translation->tables)
+    for (uint32_t i = 0; i < translation->tables.count; i++) {
+        const struct constant_table *table = &translation->tables.items[i];
         if (table->type == type &&
             (table->components == components || memcmp(table->components, components, size) == 0))
             return table;
+    }
 
     if (translation->constant_count + type->slot_count > LIMIT_CONSTANT_BUFFER_BYTES / 16)
         return NULL;

@@ -246,7 +246,9 @@ void emit_lanes_to(struct translator *translator, enum tgsi_opcode opcode,
 void emit_lanes(struct translator *translator, enum tgsi_opcode opcode, unsigned mask,
                 const struct scalar *const *sources, struct scalar *result);
 
-#define LANES(...) ((const struct scalar *const[]){__VA_ARGS__})
+/* A list of sources, padded so that it has at least three. */
+#define LANES(...) ((const struct scalar *const[]){__VA_ARGS__, no_lanes, no_lanes})
+static const struct scalar no_lanes[4];
 
 /* Gives an instruction a new temporary to write, and `result` its channels. */
 void give_result(struct translator *translator, struct tgsi_instruction *instruction, unsigned mask,
