@@ -218,6 +218,71 @@ ir_assignment_fits(const struct ir_type *target, unsigned write_mask, const stru
            value == ir_vector_type(target->base, ir_mask_lane_count(write_mask));
 }
 
+/* ---- Variables ---- */
+
+static const char *
+block_misfit(const struct ir_variable *variable)
+{
+    const struct ir_type *block = variable->block;
+    const struct ir_type *element = ir_without_arrays(variable->type);
+    if (variable->mode < IR_MODE_UNIFORM || variable->mode == IR_MODE_SYSTEM_VALUE)
+        return "cannot be a block or a member of one";
+    if (element->base == IR_INTERFACE)
+        return block && ir_types_match(element, block) ? NULL : "must name its type as its block";
+    if (variable->block_field >= block->length ||
+        strcmp(block->fields[variable->block_field].name, variable->name) != 0)
+        return "is not that member of its block";
+
+    /* Either may be an array that the other has not been sized like. */
+    const struct ir_type *field = block->fields[variable->block_field].type;
+    bool is_unsized = !field->component_count || !variable->type->component_count;
+    bool fits = is_unsized ? field->nesting == variable->type->nesting &&
+                                 ir_types_match(ir_without_arrays(field), element)
+                           : ir_types_match(field, variable->type);
+    return fits ? NULL : "has another type in its block";
+}
+
+static const char *
+port_misfit(enum nv50cc_stage stage, const struct ir_variable *variable)
+{
+    const struct ir_type *element = ir_without_arrays(variable->type);
+    bool is_input = variable->mode == IR_MODE_INPUT;
+    if (element->has_sampler)
+        return "cannot pass a sampler between stages";
+    if (is_input && stage == NV50CC_STAGE_GEOMETRY && variable->type->base != IR_ARRAY)
+        return "must be an array, with an element for each vertex";
+    if (is_input && stage == NV50CC_STAGE_VERTEX && (variable->block || !ir_is_numeric(element)))
+        return "must be a scalar, vector or matrix, or an array of them";
+    if (!is_input && stage == NV50CC_STAGE_FRAGMENT &&
+        (variable->block || !ir_is_scalar_or_vector(element)))
+        return "must be a scalar or vector, or an array of them";
+    return NULL;
+}
+
+const char *
+ir_variable_misfit(enum nv50cc_stage stage, const struct ir_variable *variable)
+{
+    const struct ir_type *type = variable->type;
+    const struct ir_type *element = ir_without_arrays(type);
+    if (variable->builtin)
+        return variable->block ? "is built in, and cannot be in a block" : NULL;
+    if (variable->mode == IR_MODE_SYSTEM_VALUE)
+        return "is no system value of this stage";
+    if (variable->mode == IR_MODE_BUFFER && !variable->block)
+        return "must be in a storage block";
+    if (element->base == IR_SUBROUTINE && variable->mode != IR_MODE_UNIFORM)
+        return "has a subroutine type, so must be a uniform";
+    if (type->base == IR_ARRAY && !type->element->component_count && element->base != IR_INTERFACE)
+        return "can be unsized only in its first dimension";
+    if (variable->block && element->has_sampler)
+        return "cannot put a sampler in a block";
+
+    const char *misfit =
+        variable->block || element->base == IR_INTERFACE ? block_misfit(variable) : NULL;
+    bool is_port = variable->mode == IR_MODE_INPUT || variable->mode == IR_MODE_OUTPUT;
+    return misfit || !is_port ? misfit : port_misfit(stage, variable);
+}
+
 /* ---- Textures ---- */
 
 struct expectation {

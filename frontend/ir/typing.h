@@ -36,6 +36,9 @@ bool ir_assignment_fits(const struct ir_type *target, unsigned write_mask,
 const char *ir_texture_misfit(enum ir_op op, const struct ir_type *type,
                               struct ir_expr *const *operands);
 
+/* Why a variable cannot be so declared in this stage, as the rest of a sentence; or NULL. */
+const char *ir_variable_misfit(enum nv50cc_stage stage, const struct ir_variable *variable);
+
 /* What GLSL's `*` means for these types. */
 static inline enum ir_op
 ir_multiplication(const struct ir_type *a, const struct ir_type *b)

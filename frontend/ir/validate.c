@@ -188,8 +188,14 @@ ir_validate(struct ir_context *context, const struct ir_shader *shader)
         .shader = shader,
         .body = &shader->prologue,
     };
-    for (uint32_t i = 0; i < shader->variables.count; i++)
-        validator.owners[shader->variables.items[i]->id] = shader;
+    for (uint32_t i = 0; i < shader->variables.count; i++) {
+        const struct ir_variable *variable = shader->variables.items[i];
+        const char *misfit = ir_variable_misfit(shader->stage, variable);
+        if (misfit)
+            require(&validator, false,
+                    arena_printf(context->arena, "`%s' %s", variable->name, misfit));
+        validator.owners[variable->id] = shader;
+    }
     check_block(validator, validator.body);
 
     for (uint32_t i = 0; i < shader->functions.count; i++) {

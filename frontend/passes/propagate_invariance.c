@@ -109,8 +109,9 @@ is_invariant(const struct ir_shader *shader, const struct ir_variable *variable)
     if (variable->mode != IR_MODE_OUTPUT)
         return false;
     bool is_marked = shader->all_invariant || variable->qualifiers.invariant;
-    for (uint32_t i = 0; variable->block && i < variable->block->length; i++)
-        is_marked |= variable->block->fields[i].qualifiers.invariant;
+    const struct ir_type *instance = ir_without_arrays(variable->type);
+    for (uint32_t i = 0; instance->base == IR_INTERFACE && i < instance->length; i++)
+        is_marked |= instance->fields[i].qualifiers.invariant;
     return is_marked;
 }
 

@@ -80,12 +80,3 @@ tree_print(struct tree *tree)
     }
     return text_string(&text);
 }
-
-unsigned
-count_occurrences(const char *text, const char *part)
-{
-    unsigned count = 0;
-    for (; (text = strstr(text, part)); text++)
-        count++;
-    return count;
-}

@@ -31,6 +31,4 @@ const char *tree_log(const struct tree *tree);
 /* Fails the test if the tree was refused or is not valid. */
 const char *tree_print(struct tree *tree);
 
-unsigned count_occurrences(const char *text, const char *part);
-
 #endif

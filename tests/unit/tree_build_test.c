@@ -2,6 +2,7 @@
 #include "frontend/ir/builtin_variables.h"
 #include "frontend/ir/evaluate.h"
 #include "tests/support/random.h"
+#include "tests/support/back_end.h"
 #include "tests/support/shader.h"
 #include "tests/support/tree.h"
 

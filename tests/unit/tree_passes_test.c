@@ -1,6 +1,7 @@
 /* Each case runs one pass on a fragment shader, then runs the shader as it was and as it became on
  * the simulator. */
 #include "frontend/passes/tree_passes.h"
+#include "tests/support/back_end.h"
 #include "tests/support/shader.h"
 #include "tests/support/tree.h"
 

@@ -320,6 +320,27 @@ TEST(an_error_gives_the_place_and_the_cause)
     assert_contains(refusal(FRAGMENT("", "break"), NULL), "outside a loop");
 }
 
+TEST(a_declaration_that_no_glsl_could_make_is_refused)
+{
+    static const char *const cases[][2] = {
+        {"(declare (sys) mat4 m)", "`m' is no system value"},
+        {"(declare (shader_in) sampler2D s)", "cannot pass a sampler"},
+        {"(declare (shader_out) mat2 m)", "must be a scalar or vector"},
+        {"(declare (uniform) B@1 b)", "must name its type as its block"},
+        {"(declare (uniform block=B@1) vec4 other)", "is not that member"},
+        {"(declare (uniform block=B@1) vec2 v)", "has another type in its block"},
+        {"(declare (uniform) (array (array int 0) 2) a)", "only in its first dimension"},
+        {"(declare (shader_in) vec2 gl_FragCoord)", "not declared as a fragment shader has it"},
+    };
+    for (size_t i = 0; i < ARRAY_LENGTH(cases); i++)
+        assert_contains(refusal(arena_printf(test_arena(), "(shader 1 fragment () (interface B@1 std140 (() vec4 v)) %s)", cases[i][0]), NULL), cases[i][1]);
+}
+
+TEST(an_unsized_local_is_as_long_as_its_highest_index)
+{
+    assert_contains(reprint(FRAGMENT("", "(declare () (array float 0) a)" SET_RED("(array_ref (var_ref a) (constant int (2)))")), NULL), "(array float 3) a)");
+}
+
 static struct tree *
 read_fragment_shader(const char *text, size_t size)
 {

@@ -240,8 +240,10 @@ ir_read_record(struct reader *reader, enum ir_base base)
         read_qualifiers(reader, &holder);
         struct ir_field field = {.type = ir_read_type(reader), .qualifiers = holder.qualifiers};
         field.name = bind_word(reader, scan_word(scanner, "a field's name"))->name;
-        if (field.type->base == IR_VOID)
-            READ_FAIL(reader, "`%s' has the type void", field.name);
+        enum ir_base element = ir_without_arrays(field.type)->base;
+        if (element == IR_VOID || element == IR_INTERFACE || element == IR_SUBROUTINE ||
+            (base == IR_STRUCT && !field.type->component_count))
+            READ_FAIL(reader, "a field cannot have the type %s", field.type->name);
         scan_close(scanner);
         VECTOR_PUSH(reader->builder.arena, &fields, field);
     } while (!scan_accept(scanner, ')'));
@@ -310,13 +312,26 @@ ir_identify_builtin(struct reader *reader, struct ir_variable *variable)
 static void
 adopt_own_global(struct reader *reader, struct ir_variable *variable)
 {
-    const struct ir_type *block = variable->block;
-    if (block && ir_without_arrays(variable->type) != block &&
-        variable->block_field >= block->length)
-        READ_FAIL(reader, "block `%s' has no member %u", block->name, variable->block_field);
     if (variable->mode != IR_MODE_GLOBAL && !strncmp(variable->name, "gl_", 3))
         ir_identify_builtin(reader, variable);
     VECTOR_PUSH(reader->builder.arena, &reader->builder.shader->variables, variable);
+}
+
+static void
+check_variable(struct reader *reader, struct ir_variable *variable)
+{
+    const char *misfit = ir_variable_misfit(reader->builder.shader->stage, variable);
+    const struct ir_type *type = variable->type;
+    if (misfit)
+        READ_FAIL(reader, "`%s' %s", variable->name, misfit);
+    if (type->base == IR_ARRAY && type->length && variable->highest_index >= (int32_t)type->length)
+        READ_FAIL(reader, "`%s' has an index past its end", variable->name);
+
+    if (type->component_count || !ir_is_function_scoped(variable))
+        return;
+    if (variable->mode != IR_MODE_LOCAL || !reader->builder.function)
+        READ_FAIL(reader, "`%s' must have a size", variable->name);
+    VECTOR_PUSH(reader->builder.arena, &reader->unsized_locals, variable);
 }
 
 static void
@@ -328,8 +343,11 @@ declare_global(struct reader *reader, struct ir_variable *variable, struct word 
     global->is_temporary = is_temporary;
     global->is_output = variable->mode == IR_MODE_OUTPUT;
     global->loss = loss;
-    if (variable->mode == IR_MODE_LOCAL)
+    if (variable->mode == IR_MODE_LOCAL) {
+        variable->name = binding->name;
+        check_variable(reader, variable);
         return;
+    }
     if (ir_is_function_scoped(variable))
         READ_FAIL(reader, "the parameter `%s' is outside a function", binding->name);
 
@@ -345,6 +363,8 @@ declare_global(struct reader *reader, struct ir_variable *variable, struct word 
         adopt_own_global(reader, variable);
     else
         adopt_mesa_global(reader, variable, global);
+    if (!global->loss && variable != reader->gl_in)
+        check_variable(reader, variable);
 }
 
 /* (declare (QUALIFIERS) TYPE NAME) */
@@ -376,6 +396,8 @@ ir_read_declaration(struct reader *reader)
             bind_local(reader, binding, variable);
         variable->name = binding->name;
         variable->initializer = NULL; /* an assignment follows */
+        if (variable->type->base != IR_VOID && (!ir_is_numeric(variable->type) || variable->block))
+            check_variable(reader, variable);
     } else {
         READ_FAIL(reader, "`%.*s' must be declared outside a function", WORD_ARGUMENTS(spelling));
     }

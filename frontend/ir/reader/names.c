@@ -171,10 +171,25 @@ ir_begin_scope(struct reader *reader)
     reader->scope++;
 }
 
-/* Mesa shadows an output so that nothing reads it, and drops a shadow that nothing reads. */
+/* The linker sizes only globals. */
+static void
+size_locals(struct reader *reader)
+{
+    for_each_item (item, &reader->unsized_locals) {
+        struct ir_variable *array = *item;
+        if (array->has_dynamic_index)
+            READ_FAIL(reader, "`%s' has no size, and an index that is not constant", array->name);
+        ir_set_variable_type(array, ir_array_type(reader->context, array->type->element,
+                                                  MAX(array->highest_index + 1, 1)));
+    }
+    reader->unsized_locals.count = 0;
+}
+
 void
 ir_end_scope(struct reader *reader)
 {
+    size_locals(reader);
+    /* Mesa shadows an output so that nothing reads it, and drops a shadow that nothing reads. */
     for_each_item (use, &reader->undecided)
         ir_merge_variable(use->binding->is_read ? use->shadow : use->output, use->placeholder);
     reader->undecided.count = 0;

@@ -83,6 +83,7 @@ struct reader {
     struct ir_variable *gl_in;         /* a placeholder, in no list */
     VECTOR(struct binding *) bindings; /* by name id */
     VECTOR(struct undecided) undecided;
+    VECTOR(struct ir_variable *) unsized_locals;
     VECTOR(struct stand_in) stand_ins;
     VECTOR(struct open_operation) open_operations;
     VECTOR(struct ir_expr *) pending; /* a stack of arguments and parts */

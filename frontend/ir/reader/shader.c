@@ -75,6 +75,8 @@ read_heading(struct reader *reader, struct ir_function *heading)
     if (!scan_accept_list(scanner, "signature"))
         scan_expected(scanner, "a signature");
     heading->return_type = ir_read_type(reader);
+    if (heading->return_type->base != IR_VOID && !heading->return_type->component_count)
+        READ_FAIL(reader, "a function cannot return %s", heading->return_type->name);
     if (!scan_accept_list(scanner, "parameters"))
         scan_expected(scanner, "the parameters");
 

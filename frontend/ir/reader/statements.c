@@ -58,6 +58,8 @@ read_assignment(struct reader *reader)
         mask = 0;
         value = mesa_size_gl_in_member(reader, value, target->type);
     }
+    if (UNLIKELY(!value->type->component_count))
+        READ_FAIL(reader, "%s has no size, so cannot be assigned", value->type->name);
     if (UNLIKELY(!ir_assignment_fits(target->type, mask, value->type)))
         READ_FAIL(reader, "%s cannot be assigned to %s under this write mask", value->type->name,
                   target->type->name);
