@@ -37,5 +37,12 @@ $(ADAPTED)/link-programs: $(addprefix $(BUILD)/objects/client/,mesa/link_program
 deb-mesa: mesa
 	client/mesa/package $(BUILD) $(MESA_FOLDER) $(VERSION)
 
-check-mesa: mesa
-	tests/mesa/check $(BUILD) $(MESA_FOLDER)
+$(BUILD)/tests/mesa-draws: $(call objects_in,tests/mesa) $(SIMULATOR) $(ISA) $(COMMON) \
+		$(call objects_in,tests/differential/generator) $(BUILD)/objects/tests/runner/gl/types.o \
+		$(patsubst %,$(BUILD)/objects/tests/differential/%.o,llvmpipe scene script)
+	@mkdir -p $(@D)
+	$(link) -rdynamic -lEGL -lGL -lm
+
+check-mesa: mesa $(BUILD)/tests/mesa-draws
+	@TIDY=1 client/mesa/link-adapter $(MESA_FOLDER) $(BUILD)/lib
+	@tests/mesa/check $(BUILD) $(or $(SHADERS),examples)

@@ -36,6 +36,7 @@ TEST(each_form_is_emitted_and_a_repeat_hits)
         run(0, "nv50cc compile --explain examples/lighting.vert examples/lighting.frag");
     assert_contains(first, "nv50cc: miss");
     assert_contains(first, "// vertex: ");
+    assert_contains(first, "// line 15: vec4 albedo");
     assert_contains(
         run(0,
             "nv50cc compile --explain --emit json examples/lighting.vert examples/lighting.frag"),
