@@ -18,10 +18,12 @@ enum {
     GP_REGISTERS = 0x17a0,
     GP_RESULT_MAP_SIZE = 0x17ac,
     GP_RESULT_MAP = 0x17fc,
+    FRONT_FACE = 0x191c,
     INTERPOLANT_CONTROL = 0x1988,
     FP_REGISTERS = 0x198c,
 };
 
+enum { FRONT_IS_CLOCKWISE = 0x900 };
 enum { MAP_ENTRIES = 64, STREAMED = 0x80, VERTEX_ID_ENABLED = 1, CORNERS = 3, MOST_EMITS = 16 };
 
 /* A vertex as a result map passes it on. */
@@ -182,7 +184,8 @@ project(const struct replay *replay, const struct vertex *vertex, double window[
                        bits_to_float(state(replay, VIEWPORT_TRANSLATE + 4 * axis));
 }
 
-static void
+/* Gives whether the corners run clockwise, with y pointing down. */
+static bool
 find_weights(double corners[CORNERS][4], double x, double y, double weights[CORNERS])
 {
     double area = 0;
@@ -192,6 +195,7 @@ find_weights(double corners[CORNERS][4], double x, double y, double weights[CORN
     }
     for (unsigned i = 0; i < CORNERS; i++)
         weights[i] /= area;
+    return area > 0;
 }
 
 static void
@@ -201,7 +205,9 @@ interpolate(const struct replay *replay, const struct vertex *vertices, unsigned
     double corners[CORNERS][4], weights[CORNERS];
     for (unsigned i = 0; i < CORNERS; i++)
         project(replay, &vertices[i], corners[i]);
-    find_weights(corners, x + 0.5, y + 0.5, weights);
+    bool clockwise = find_weights(corners, x + 0.5, y + 0.5, weights);
+    warp->face[lane] =
+        clockwise == (state(replay, FRONT_FACE) == FRONT_IS_CLOCKWISE) ? UINT32_MAX : 0;
 
     uint32_t control = state(replay, INTERPOLANT_CONTROL);
     unsigned count = control & 0xff, first = control >> 8 & 0xff,
