@@ -13,7 +13,7 @@ struct campaign {
 };
 
 unsigned compare_random_programs(const struct campaign *campaign, struct arena scratch);
-unsigned compare_real_program(const struct campaign *campaign, const char *path,
-                              struct arena scratch);
+unsigned compare_real_programs(const struct campaign *campaign, char *const *paths, size_t count,
+                               struct arena arena);
 
 #endif

@@ -25,7 +25,7 @@ llvmpipe_start(void)
     setenv("GALLIVM_PERF", "nopt,no_quad_lod,no_rho_approx,no_aos_sampling", false);
     setenv("GALLIUM_DRIVER", "llvmpipe", false);
     setenv("LIBGL_ALWAYS_SOFTWARE", "1", true);
-    setenv("allow_glsl_extension_directive_midshader", "true", true); /* as games need */
+    setenv("MESA_EXTENSION_OVERRIDE", "-GL_ARB_gpu_shader5", true); /* games test its macro */
     setenv("LP_NUM_THREADS", "0", true);
     setenv("MESA_SHADER_CACHE_DISABLE", "true", false);
 

@@ -52,19 +52,6 @@ parse_flag(int key, char *value, struct argp_state *state)
     }
 }
 
-static unsigned
-compare(const struct arguments *arguments, struct arena arena)
-{
-    if (!arguments->path_count)
-        return compare_random_programs(&arguments->campaign, arena);
-
-    unsigned failures = 0;
-    for (int index = 0; index < arguments->path_count; index++)
-        failures += compare_real_program(&arguments->campaign, arguments->paths[index], arena);
-    printf("%d programs, %u differ\n", arguments->path_count, failures);
-    return failures;
-}
-
 int
 main(int argc, char **argv)
 {
@@ -91,7 +78,10 @@ main(int argc, char **argv)
         errx(EXIT_SERVICE, "EGL gives no context: are libegl-mesa0 and libgl1-mesa-dri installed?");
     printf("The reference is %s\n", renderer);
 
-    unsigned failures = compare(&arguments, arena);
+    unsigned failures = arguments.path_count
+                            ? compare_real_programs(&arguments.campaign, arguments.paths,
+                                                    arguments.path_count, arena)
+                            : compare_random_programs(&arguments.campaign, arena);
     service_stop(&service);
     arena_destroy(&arena);
     return failures ? EXIT_REFUSED : EXIT_SUCCESS;

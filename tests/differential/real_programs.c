@@ -13,7 +13,7 @@
 /* Of the larger of 1 and the reference's magnitude. */
 #define TOLERANCE 1e-3F
 
-enum { SIDE = 4, CAPTURED_VERTICES = 8 };
+enum { SIDE = 4, CAPTURED_VERTICES = 8, NUDGES = 8 };
 
 /* ---- Our side ---- */
 
@@ -136,23 +136,57 @@ simulate(struct trial *trial, struct scene *scene)
 
 /* ---- Comparing ---- */
 
+struct tally {
+    unsigned agreed, unsettled;
+};
+
+struct comparison {
+    struct trial trial;
+    struct tally *tally;
+};
+
+static bool
+floats_agree(uint32_t word, uint32_t reference, float tolerance)
+{
+    float value = bits_to_float(word), wanted = bits_to_float(reference);
+    return word == reference || fabsf(value - wanted) <= tolerance * fmaxf(1, fabsf(wanted));
+}
+
+/* Whether llvmpipe's own result is undefined, or jumps when the inputs move by a few ulps. */
+static bool
+is_unsettled(struct scene scene, size_t index, uint32_t word)
+{
+    if (isnan(bits_to_float(word)))
+        return true;
+    for (scene.nudge = 1; scene.nudge <= NUDGES; scene.nudge++) {
+        struct reference nudged = llvmpipe_draw(&scene);
+        if (!nudged.error && !floats_agree(nudged.words[index], word, TOLERANCE / 2))
+            return true;
+    }
+    return false;
+}
+
 /* `widths` gives the components that count in each target. */
 static void
-compare(struct trial *trial, struct scene scene, const uint8_t *widths)
+compare(struct comparison *comparison, struct scene scene, const uint8_t *widths)
 {
+    struct trial *trial = &comparison->trial;
     struct reference reference = llvmpipe_draw(&scene);
     if (reference.error)
         trial_fail(trial, "llvmpipe refuses it: %s", log_from_error(reference.error));
 
     const uint32_t *words = simulate(trial, &scene);
     for (size_t index = 0; index < scene_word_count(&scene); index++) {
-        float ours = bits_to_float(words[index]), theirs = bits_to_float(reference.words[index]);
-        bool agrees = ours == theirs || (isnan(ours) && isnan(theirs)) ||
-                      fabsf(ours - theirs) <= TOLERANCE * fmaxf(1, fabsf(theirs));
-        if (!agrees && index % 4 < widths[index / 4 / SIDE / SIDE])
+        if (index % 4 >= widths[index / 4 / SIDE / SIDE])
+            continue;
+        if (floats_agree(words[index], reference.words[index], TOLERANCE))
+            comparison->tally->agreed++;
+        else if (is_unsettled(scene, index, reference.words[index]))
+            comparison->tally->unsettled++;
+        else
             trial_fail(trial, "seed %" PRIu64 ": %s %zu has %c = %g, not %g", scene.seed,
                        scene.captured_count ? "position" : "pixel", index / 4, "xyzw"[index % 4],
-                       ours, theirs);
+                       bits_to_float(words[index]), bits_to_float(reference.words[index]));
     }
 }
 
@@ -211,12 +245,13 @@ choose_targets(struct trial *trial, struct scene *scene, uint8_t widths[SCENE_TA
 }
 
 static void
-compare_on_seed(struct trial *trial, const struct nv50cc_request *request, uint64_t seed)
+compare_on_seed(struct comparison *comparison, const struct nv50cc_request *request, uint64_t seed)
 {
     static const char *const position[] = {"gl_Position"};
     static const char covering[] =
         "#undef attribute\nattribute vec4 " SCENE_CORNER ";\n"
         "void main() { original_main(); gl_Position = " SCENE_CORNER "; }\n";
+    struct trial *trial = &comparison->trial;
     struct nv50cc_shader *shaders =
         arena_copy(trial->arena, request->shaders, request->shader_count * sizeof *shaders);
     struct scene scene = {trial->arena, seed, VALUES_MILD, shaders, request->shader_count};
@@ -225,7 +260,7 @@ compare_on_seed(struct trial *trial, const struct nv50cc_request *request, uint6
     positions.captured = position;
     positions.captured_count = 1;
     positions.vertex_count = positions.most_captured_vertices = CAPTURED_VERTICES;
-    compare(trial, positions, (uint8_t[]){4});
+    compare(comparison, positions, (uint8_t[]){4});
 
     uint8_t widths[SCENE_TARGETS] = {0};
     const char *clearing = choose_targets(trial, &scene, widths);
@@ -236,7 +271,7 @@ compare_on_seed(struct trial *trial, const struct nv50cc_request *request, uint6
     scene.vertex_count = 3;
     scene.side = SIDE;
     scene.target_count = SCENE_TARGETS;
-    compare(trial, scene, widths);
+    compare(comparison, scene, widths);
 }
 
 /* In place of fixed function, whose position could not be replaced. */
@@ -253,8 +288,9 @@ add_vertex_shader(struct trial *trial, struct program *program)
 }
 
 static void
-compare_file(struct trial *trial, const struct campaign *campaign, const char *path)
+compare_file(struct comparison *comparison, const struct campaign *campaign, const char *path)
 {
+    struct trial *trial = &comparison->trial;
     if (setjmp(trial->unwind))
         return;
     struct program program = program_start(trial->arena, &(struct nv50cc_request){0});
@@ -265,24 +301,32 @@ compare_file(struct trial *trial, const struct campaign *campaign, const char *p
     if (!input_file_section(&trial->file, "vertex shader"))
         add_vertex_shader(trial, &program);
     for (unsigned round = 0; round < campaign->count; round++)
-        compare_on_seed(trial, &program.request, campaign->seed + round);
+        compare_on_seed(comparison, &program.request, campaign->seed + round);
 }
 
 unsigned
-compare_real_program(const struct campaign *campaign, const char *path, struct arena scratch)
+compare_real_programs(const struct campaign *campaign, char *const *paths, size_t count,
+                      struct arena arena)
 {
     struct run_options options = {
         .client = campaign->client,
         .call.no_cache = true,
         .tolerances = SIM_TOLERATE_WILD_INDICES | SIM_TOLERATE_PARTED_QUADS,
     };
-    struct trial trial = {.arena = &scratch, .options = &options};
-    compare_file(&trial, campaign, path);
-    for_each_item (result, &trial.results)
-        nv50cc_result_free(*result);
-
-    if (trial.verdict.outcome == OUTCOME_PASS)
-        return 0;
-    printf("%s: %s\n", path, trial.verdict.reason);
-    return 1;
+    struct tally tally = {0};
+    unsigned failures = 0;
+    for (size_t index = 0; index < count; index++) {
+        struct arena scratch = arena;
+        struct comparison comparison = {{.arena = &scratch, .options = &options}, &tally};
+        compare_file(&comparison, campaign, paths[index]);
+        for_each_item (result, &comparison.trial.results)
+            nv50cc_result_free(*result);
+        if (comparison.trial.verdict.outcome != OUTCOME_PASS) {
+            printf("%s: %s\n", paths[index], comparison.trial.verdict.reason);
+            failures++;
+        }
+    }
+    printf("%zu programs, %u differ; %u values agree, and %u are unsettled in llvmpipe itself\n",
+           count, failures, tally.agreed, tally.unsettled);
+    return failures;
 }

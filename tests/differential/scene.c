@@ -2,7 +2,7 @@
 
 #include "tests/support/random.h"
 
-enum { RANDOM_TEXTURE_SIDE = 4, RANDOM_TEXTURE_LAYERS = 2, CUBE_FACES = 6 };
+enum { RANDOM_TEXTURE_SIDE = 4, RANDOM_TEXTURE_LAYERS = 2, CUBE_FACES = 6, NUDGE_ULPS = 8 };
 
 static struct random
 random_for(const struct scene *scene, const char *name, unsigned index)
@@ -39,6 +39,7 @@ scene_value(const struct scene *scene, const char *name, unsigned index, const s
             uint32_t words[SCENE_MOST_WORDS])
 {
     struct random random = random_for(scene, name, index);
+    struct random nudges = {random.state + scene->nudge};
     for (unsigned word = 0; word < (unsigned)type->columns * type->rows; word++) {
         if (type->base == BASE_BOOL)
             words[word] = random_below(&random, 2);
@@ -46,6 +47,8 @@ scene_value(const struct scene *scene, const char *name, unsigned index, const s
             words[word] = exact_word(&random, type->base);
         else
             words[word] = mild_word(&random, type->base);
+        if (scene->nudge && type->base == BASE_FLOAT)
+            words[word] += random_between(&nudges, -NUDGE_ULPS, NUDGE_ULPS);
     }
 }
 

@@ -26,6 +26,7 @@ struct scene {
     enum scene_values values;
     const struct nv50cc_shader *shaders;
     size_t shader_count;
+    unsigned nudge; /* if not 0, it seeds a change to the last few bits of each mild float */
     VECTOR(struct scene_texture) textures;
     unsigned vertex_count;
 

@@ -94,6 +94,9 @@ static const struct rule float_rules[] = {
     {"($V * m3)", FIXED, {192, 4}, .width = 3},
     {"(m4 * $V)", FIXED, {256, 4}, .width = 4},
     {"$s.f", FIXED, {8, 2}, .width = 3},
+};
+
+static const struct rule quad_and_texture_rules[] = {
     {"dFdx($W)", SCALED, {2, 0}, QUADS},
     {"dFdy($W)", SCALED, {2, 0}, QUADS},
     {"fwidth($W)", SCALED, {4, 0}, QUADS},
@@ -451,6 +454,8 @@ pick_any_rule(struct generator *generator, enum kind kind)
         return &PICK(generator, struct_rules);
     if (chance(generator, 15))
         return &PICK(generator, any_rules);
+    if (kind == KIND_FLOAT && chance(generator, generator->uses_textures ? 50 : 15))
+        return &PICK(generator, quad_and_texture_rules);
     if (kind == KIND_FLOAT)
         return &PICK(generator, float_rules);
     if (kind == KIND_BOOL)

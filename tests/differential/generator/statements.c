@@ -308,7 +308,7 @@ static struct node *
 make_break(struct generator *generator)
 {
     const struct place *place = &generator->place;
-    /* Mesa never leaves a loop that has a continue inside two switches. */
+    /* Mesa miscompiles a continue inside two switches. */
     if (place->in_loop && place->switches < 2 && chance(generator, 50))
         return jump(generator, "continue");
     return place->in_loop || place->switches ? jump(generator, "break") : NULL;
