@@ -25,6 +25,22 @@ struct function {
     unsigned repeats; /* the most times that any of its statements runs in a call */
 };
 
+/* How a float's range follows from the widest of its float operands. */
+enum growth {
+    FIXED,  /* it does not */
+    SCALED, /* the bound is multiplied, and fraction bits are added */
+    SQUARED,
+    WHOLE,
+};
+
+struct rule {
+    const char *pattern;
+    enum growth growth;
+    struct range range;
+    unsigned needs;
+    unsigned width; /* if only one will do */
+};
+
 /* Where in the program the next piece goes. */
 struct place {
     unsigned nesting;
@@ -88,6 +104,8 @@ bool admit_call(struct generator *generator, const struct function *function);
 struct type pick_type(struct generator *generator);
 const char *new_name(struct generator *generator, char letter);
 struct node *new_list(struct generator *generator);
+
+const struct rule *pick_rule(struct generator *generator, struct type type);
 
 /* ---- statements.c ---- */
 

@@ -3,9 +3,6 @@
 
 #define VERSION "#version 330\n"
 #define OUTPUTS "out vec4 out_exact;\nflat out ivec4 out_bits;\nout vec4 out_rough;\n"
-#define FEED                                                                                       \
-    "uniform vec4 feed[24];\n"                                                                     \
-    "uniform ivec4 feed_bits[12];\n"
 
 static const char uniforms[] = "struct S { vec3 f; int i[2]; bool b; };\n"
                                "uniform vec4 u;\n"
@@ -34,7 +31,7 @@ static const struct variable uniform_variables[] = {
 
 /* The three results are the outputs themselves, except in a geometry shader. */
 struct stage_frame {
-    const char *vertex_shader;
+    const char *vertex_outputs, *vertex_body; /* of the shader that feeds a later stage */
     const char *interface;
     const char *prologue, *epilogue;
     struct variable inputs[6];
@@ -56,13 +53,11 @@ static const struct stage_frame frames[NV50CC_STAGE_COUNT] = {
         },
     [NV50CC_STAGE_GEOMETRY] =
         {
-            .vertex_shader = VERSION FEED "out Vertex { vec4 x; vec4 y[2]; flat ivec4 n; };\n"
-                                          "void main() {\n"
-                                          "    x = feed[gl_VertexID];\n"
-                                          "    y[0] = feed[gl_VertexID + 12];\n"
-                                          "    y[1] = -x.wzyx;\n"
-                                          "    n = feed_bits[gl_VertexID];\n"
-                                          "}\n",
+            .vertex_outputs = "out Vertex { vec4 x; vec4 y[2]; flat ivec4 n; };\n",
+            .vertex_body = "    x = feed[gl_VertexID];\n"
+                           "    y[0] = feed[gl_VertexID + 12];\n"
+                           "    y[1] = -x.wzyx;\n"
+                           "    n = feed_bits[gl_VertexID];\n",
             .interface = "layout(triangles) in;\n"
                          "layout(points, max_vertices = 4) out;\n"
                          "in Vertex { vec4 x; vec4 y[2]; flat ivec4 n; } v[];\n" OUTPUTS
@@ -84,15 +79,12 @@ static const struct stage_frame frames[NV50CC_STAGE_COUNT] = {
     /* One triangle covers the picture. What is interpolated is rounded well clear of a tie. */
     [NV50CC_STAGE_FRAGMENT] =
         {
-            .vertex_shader =
-                VERSION FEED "out vec4 smooth_x;\nflat out vec4 y;\nflat out ivec4 flat_n;\n"
-                             "void main() {\n"
-                             "    gl_Position = vec4(gl_VertexID & 1, gl_VertexID >> 1, 0.25, 0.5) "
-                             "* 4.0 - 1.0;\n"
-                             "    smooth_x = feed[gl_VertexID] * 0.5;\n"
-                             "    y = feed[gl_VertexID + 12];\n"
-                             "    flat_n = feed_bits[gl_VertexID];\n"
-                             "}\n",
+            .vertex_outputs = "out vec4 smooth_x;\nflat out vec4 y;\nflat out ivec4 flat_n;\n",
+            .vertex_body = "    gl_Position = vec4(gl_VertexID & 1, gl_VertexID >> 1, 0.25, 0.5) "
+                           "* 4.0 - 1.0;\n"
+                           "    smooth_x = feed[gl_VertexID] * 0.5;\n"
+                           "    y = feed[gl_VertexID + 12];\n"
+                           "    flat_n = feed_bits[gl_VertexID];\n",
             .interface = "in vec4 smooth_x;\nflat in vec4 y;\nflat in ivec4 flat_n;\n"
                          "layout(location = 0) out vec4 exact;\n"
                          "layout(location = 1) out ivec4 bits;\n"
@@ -261,6 +253,68 @@ add_register_pressure(struct generator *generator, struct node *body)
     generator->expression_depth = depth;
 }
 
+/* More for the linker to prune, pack and see through: some are constant, uniform or repeated. */
+struct varyings {
+    struct text outputs, assignments, inputs;
+};
+
+static const char *
+varying_value(struct generator *generator, struct type type)
+{
+    const char *table = type.kind == KIND_FLOAT ? "feed" : "feed_bits";
+    const char *swizzle = &"wxzyx"[below(generator, 2)];
+    const char *index = chance(generator, 80) ? "gl_VertexID + " : "";
+    const char *vector =
+        arena_printf(generator->arena, "%s[%s%u].%.4s", table, index, below(generator, 4), swizzle);
+    if (chance(generator, 20))
+        vector = arena_printf(generator->arena, "vec4(0, %u, 0, 1)", below(generator, 3));
+    return arena_printf(generator->arena, "%s(%s)", type_name(type), vector);
+}
+
+static void
+add_varying(struct generator *generator, struct varyings *varyings)
+{
+    struct arena *arena = generator->arena;
+    struct variable variable = {new_name(generator, 'w'), pick_type(generator)};
+    bool is_geometry = generator->stage == NV50CC_STAGE_GEOMETRY;
+    if (variable.type.kind > KIND_UINT)
+        return;
+    variable.length = !is_geometry && chance(generator, 20) ? 2 : 0;
+    bool is_flat =
+        variable.type.kind != KIND_FLOAT || variable.length || is_geometry || chance(generator, 50);
+    const char *qualifier = is_flat ? "flat " : chance(generator, 50) ? "noperspective " : "";
+    const char *declaration = arena_printf(arena, "%s %s%s", type_name(variable.type),
+                                           variable.name, variable.length ? "[2]" : "");
+    text_printf(&varyings->outputs, "%sout %s;\n", qualifier, declaration);
+    text_printf(&varyings->inputs, "%sin %s%s;\n", qualifier, declaration, is_geometry ? "[]" : "");
+    for (unsigned element = 0; element < MAX(variable.length, 1); element++)
+        text_printf(&varyings->assignments, "    %s%s = %s;\n", variable.name,
+                    variable.length ? arena_printf(arena, "[%u]", element) : "",
+                    varying_value(generator, variable.type));
+
+    if (is_geometry)
+        variable.length = 3;
+    if (!is_flat)
+        variable.name = arena_printf(arena, "(floor(%s * 4.0 + 0.0078125) * 0.25)", variable.name);
+    declare_all(generator, &variable, 1);
+}
+
+/* Gives the vertex shader, and leaves the later stage's declarations in `inputs`. */
+static const char *
+make_feeder(struct generator *generator, const struct stage_frame *frame, const char **inputs)
+{
+    struct arena *arena = generator->arena;
+    struct varyings varyings = {{.arena = arena}, {.arena = arena}, {.arena = arena}};
+    for (unsigned count = chance(generator, 40) ? below(generator, 7) : 0; count > 0; count--)
+        add_varying(generator, &varyings);
+    *inputs = text_string(&varyings.inputs);
+    return arena_printf(
+        arena,
+        VERSION "uniform vec4 feed[24];\nuniform ivec4 feed_bits[16];\n%s%svoid main() {\n%s%s}\n",
+        frame->vertex_outputs, text_string(&varyings.outputs), frame->vertex_body,
+        text_string(&varyings.assignments));
+}
+
 static void
 choose_taste(struct generator *generator)
 {
@@ -286,6 +340,8 @@ generate_program(struct arena *arena, uint64_t seed)
     choose_taste(generator);
     declare_all(generator, uniform_variables, ARRAY_LENGTH(uniform_variables));
     declare_all(generator, frame->inputs, ARRAY_LENGTH(frame->inputs));
+    const char *inputs = "";
+    const char *vertex_shader = frame->vertex_body ? make_feeder(generator, frame, &inputs) : NULL;
 
     struct node *globals = new_list(generator), *body = new_list(generator);
     uint32_t first_global = generator->variables.count;
@@ -295,7 +351,7 @@ generate_program(struct arena *arena, uint64_t seed)
         VECTOR_PUSH(arena, &globals->children, make_function(generator, first_global));
 
     generator->place = (struct place){.repeats = 1, .quads_are_whole = true};
-    generator->statements_left = 2 + below(generator, chance(generator, 85) ? 14 : 40);
+    generator->statements_left = 2 + below(generator, chance(generator, 80) ? 16 : 50);
     if (chance(generator, 3))
         add_register_pressure(generator, body);
     fill_block(generator, body, UINT32_MAX, first_global);
@@ -303,11 +359,11 @@ generate_program(struct arena *arena, uint64_t seed)
     struct node *root = ARENA_NEW(arena, struct node);
     root->type.kind = KIND_STATEMENT;
     root->text = arena_printf(arena,
-                              VERSION "%s%s%s$void main() {\n%s"
+                              VERSION "%s%s%s%s$void main() {\n%s"
                                       "exact = rough = vec4(0.0);\nbits = ivec4(0);\n$%s}\n",
                               uniforms, generator->uses_textures ? samplers : "", frame->interface,
-                              frame->prologue, frame->epilogue);
+                              inputs, frame->prologue, frame->epilogue);
     VECTOR_PUSH(arena, &root->children, globals);
     VECTOR_PUSH(arena, &root->children, body);
-    return (struct random_program){generator->stage, root, frame->vertex_shader};
+    return (struct random_program){generator->stage, root, vertex_shader};
 }

@@ -65,12 +65,93 @@ make_array(struct generator *generator)
 
     bool is_matrix = array.type.kind == KIND_FLOAT && array.type.width > 1 && array.length <= 4 &&
                      chance(generator, 50);
+    if (is_matrix)
+        array.name = new_name(generator, 'm');
     const char *type =
         is_matrix ? arena_printf(generator->arena, "mat%ux%u", array.length, array.type.width)
                   : arena_printf(generator->arena, "@T[%u]", array.length);
     struct node *node = statement(generator, array.type, "%s %s = %s(%s);", type, array.name, type,
                                   text_string(&values));
     declare(generator, array);
+    return node;
+}
+
+/* A variable with no initialiser, which is written before it is read, but only just. */
+static struct node *
+make_late_variable(struct generator *generator)
+{
+    struct type type = pick_type(generator);
+    const char *name = new_name(generator, 'v'), *value = value_pattern(generator, type);
+    struct variable variable = {name, type, 0, true};
+    bool quads_were_whole = generator->place.quads_are_whole;
+    generator->place.quads_are_whole = false;
+
+    struct node *node;
+    if (chance(generator, 40)) {
+        node = statement(generator, type, "@T %s;\nif ($b) %s = %s; else %s = %s;", name, name,
+                         value, name, value);
+    } else if (chance(generator, 50)) {
+        node = statement(generator, type,
+                         "@T %s;\nbool %s_set = $b;\nif (%s_set) %s = %s;\nif (!%s_set) %s = %s;",
+                         name, name, name, name, value, name, name, value);
+    } else {
+        variable.length = 2 + below(generator, 20);
+        node = statement(generator, type,
+                         "@T %s[%u];\nfor (int j = 0; j < %s.length(); j++) %s[j] = (j & 3) == ($i "
+                         "& 3) ? %s : %s;",
+                         name, variable.length, name, name, value, value);
+    }
+    generator->place.quads_are_whole = quads_were_whole;
+    declare(generator, variable);
+    return node;
+}
+
+/* Copies a whole array, and compares the copy with the original after a change. */
+static struct node *
+make_array_copy(struct generator *generator)
+{
+    const struct variable *found =
+        pick_variable(generator, (struct type){pick_type(generator).kind}, true);
+    if (!found || !found->length || found->name[0] == 'm')
+        return NULL;
+    struct variable original = *found, copy = original;
+    copy.name = new_name(generator, 'a');
+    const char *same = new_name(generator, 'v');
+    struct node *node =
+        statement(generator, copy.type, "@T %s[%u] = %s;\n%s = %s;\nbool %s = %s == %s;", copy.name,
+                  copy.length, original.name,
+                  element_pattern(generator, chance(generator, 50) ? &copy : &original, true),
+                  value_pattern(generator, copy.type), same, copy.name, original.name);
+    declare(generator, copy);
+    declare(generator, (struct variable){same, {KIND_BOOL, 1}, 0, true});
+    return node;
+}
+
+/* Effects inside an expression, where GLSL fixes their order. */
+static struct node *
+make_inner_effect(struct generator *generator)
+{
+    struct type type = {KIND_INT, 1};
+    const struct variable *target = pick_variable(generator, type, true);
+    if (!target)
+        return NULL;
+    const char *counter = element_pattern(generator, target, false),
+               *name = new_name(generator, 'v');
+    struct node *node;
+    switch (below(generator, 4)) {
+    case 0:
+        node = STATEMENT("int %s = $b ? %s++ : --%s;", name, counter, counter);
+        break;
+    case 1:
+        node = STATEMENT("int %s = int($b && (%s += $i) > 0);", name, counter);
+        break;
+    case 2:
+        node = STATEMENT("int %s = (%s = $i, $i);", name, counter);
+        break;
+    default:
+        node = STATEMENT("int %s = k[%s++ & 3];", name, counter);
+    }
+    declare(generator, (struct variable){name, type, 0, true});
     return node;
 }
 
@@ -234,7 +315,7 @@ make_if(struct generator *generator)
 static struct node *
 make_loop(struct generator *generator)
 {
-    static const char *const limits[] = {"2", "3", "4", "($i & 3)", "($i & 3) + 1", "(k.x & 3)"};
+    static const char *const limits[] = {"2", "3", "4", "($i & 3)", "(($i & 3) + 1)", "(k.x & 3)"};
     struct place outside = generator->place;
     if (!may_nest(generator) || outside.repeats * LOOP_ROUNDS > MOST_REPEATS)
         return NULL;
@@ -248,8 +329,9 @@ make_loop(struct generator *generator)
         generator->function->repeats = MAX(generator->function->repeats, inside->repeats);
 
     const char *name = new_name(generator, 'i'), *limit = PICK(generator, limits);
+    struct type counter = {KIND_INT, 1};
     struct node *node;
-    switch (below(generator, 6)) {
+    switch (below(generator, 9)) {
     case 0:
         node = STATEMENT("int %s = 0;\ndo {\n$_} while (++%s < %s);", name, name, limit);
         break;
@@ -260,11 +342,21 @@ make_loop(struct generator *generator)
         node = STATEMENT("int %s = 0;\nwhile (true) {\nif (%s >= %s) break;\n%s++;\n$_}", name,
                          name, limit, name);
         break;
+    case 3:
+        node = STATEMENT("for (int %s = %s * 3; %s > 0; %s -= 3) {\n$_}", name, limit, name, name);
+        break;
+    case 4:
+        node = STATEMENT("for (int %s = 1; %s != 16 && $b; %s *= 2) {\n$_}", name, name, name);
+        break;
+    case 5:
+        counter.kind = KIND_FLOAT;
+        node = STATEMENT("for (float %s = -0.25; %s <= 0.5; %s += 0.25) {\n$_}", name, name, name);
+        break;
     default:
         node = STATEMENT("for (int %s = 0; %s < %s; %s++) {\n$_}", name, name, limit, name);
     }
 
-    declare(generator, (struct variable){name, {KIND_INT, 1}});
+    declare(generator, (struct variable){name, counter});
     fill_bodies(generator, node, *inside);
     generator->variables.count--;
     generator->place = outside;
@@ -374,12 +466,35 @@ static struct node *
 make_statement(struct generator *generator)
 {
     static maker *const makers[] = {
-        make_variable,    make_variable,    make_variable,      make_assignment, make_assignment,
-        make_assignment,  make_assignment,  make_assignment,    make_swap,       make_array,
-        make_observation, make_observation, make_approximation, make_if,         make_if,
-        make_if,          make_loop,        make_loop,          make_switch,     make_break,
-        make_break,       make_return,      make_discard,       make_emit,       make_call,
+        make_variable,
+        make_variable,
+        make_variable,
+        make_assignment,
+        make_assignment,
+        make_assignment,
+        make_assignment,
+        make_assignment,
+        make_swap,
+        make_array,
+        make_observation,
+        make_observation,
+        make_approximation,
+        make_if,
+        make_if,
+        make_if,
+        make_loop,
+        make_loop,
+        make_switch,
+        make_break,
+        make_break,
+        make_return,
+        make_discard,
+        make_emit,
         make_call,
+        make_call,
+        make_late_variable,
+        make_array_copy,
+        make_inner_effect,
     };
     generator->statements_left--;
     for (;;) {
