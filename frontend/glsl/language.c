@@ -56,6 +56,15 @@ extension_is_offered(const struct language *language, enum extension extension,
     return offer & (language->version >= 140 ? COMPATIBILITY | COMPATIBILITY_140 : COMPATIBILITY);
 }
 
+uint64_t
+language_offered_extensions(const struct language *language)
+{
+    uint64_t offered = 0;
+    for (unsigned id = 0; id < EXTENSION_COUNT; id++)
+        offered |= (uint64_t)extension_is_offered(language, id, language->settings->profile) << id;
+    return offered;
+}
+
 const char *
 version_name(struct arena *arena, unsigned version, bool is_es)
 {
@@ -63,26 +72,34 @@ version_name(struct arena *arena, unsigned version, bool is_es)
 }
 
 static void
-add_remedy(struct text *text, const char *remedy)
+add_alternative(struct text *text, const char *alternative)
 {
-    text_printf(text, "%s%s", text->bytes.count ? " or " : "", remedy);
+    text_printf(text, "%s%s", text->bytes.count ? " or " : "", alternative);
 }
 
 const char *
-feature_remedies(struct arena *arena, const struct language *language, enum feature feature)
+language_remedies(struct arena *arena, const struct language *language,
+                  const struct feature_rule *rule, bool is_in_120_subset)
 {
-    const struct feature_rule *rule = &feature_rules[feature];
-    struct text text = {.arena = arena};
-    if (rule->since[language->is_es])
-        add_remedy(&text, version_name(arena, rule->since[language->is_es], language->is_es));
-    for_each_bit (extension, rule->extensions)
-        if (extension_is_offered(language, extension, language->settings->profile))
-            add_remedy(&text, extensions[extension].name);
-    if (feature_is_in_120_subset(feature) && !language->is_es) {
-        add_remedy(&text, "the option ");
-        text_append_string(&text, option_table[OPTION_GLSL_120_IN_110].name);
-    }
-    return text_string(&text);
+    struct text remedies = {.arena = arena};
+    struct text options = {.arena = arena};
+    unsigned version = rule->since[language->is_es];
+    if (version)
+        add_alternative(&remedies, version_name(arena, version, language->is_es));
+    if (version && !language->is_es)
+        add_alternative(
+            &options,
+            option_table[is_in_120_subset ? OPTION_GLSL_120_IN_110 : OPTION_FORCE_GLSL_VERSION]
+                .name);
+
+    uint64_t offered = rule->extensions & language_offered_extensions(language);
+    for_each_bit (extension, offered)
+        add_alternative(&remedies, extensions[extension].name);
+    if (offered)
+        add_alternative(&options, option_table[OPTION_FORCE_EXTENSIONS_WARN].name);
+    if (options.bytes.count)
+        text_printf(&remedies, " (or the option %s)", text_string(&options));
+    return text_string(&remedies);
 }
 
 const char *

@@ -57,11 +57,16 @@ feature_is_in_120_subset(enum feature feature)
 }
 
 static inline bool
+language_meets(const struct language *language, const struct feature_rule *rule)
+{
+    return language->version > rule->since[language->is_es] - 1u ||
+           (rule->extensions & language->enabled);
+}
+
+static inline bool
 language_has(const struct language *language, enum feature feature)
 {
-    const struct feature_rule *rule = &feature_rules[feature];
-    return language->version > rule->since[language->is_es] - 1u ||
-           (rule->extensions & language->enabled) ||
+    return language_meets(language, &feature_rules[feature]) ||
            (feature_is_in_120_subset(feature) && !language->is_es &&
             language_option(language, OPTION_GLSL_120_IN_110));
 }
@@ -80,13 +85,15 @@ const char *extension_name(enum extension extension);
 bool extension_is_offered(const struct language *language, enum extension extension,
                           enum nv50cc_profile profile);
 
+uint64_t language_offered_extensions(const struct language *language);
+
 /* Such as "GLSL 1.20" or "GLSL ES 3.00". */
 const char *version_name(struct arena *arena, unsigned version, bool is_es);
 
-/* What would give this shader the feature, such as "GLSL 1.30 or GL_EXT_gpu_shader4". Empty if
+/* What would meet the rule for this shader, such as "GLSL 1.30 or GL_EXT_gpu_shader4". Empty if
  * nothing would. */
-const char *feature_remedies(struct arena *arena, const struct language *language,
-                             enum feature feature);
+const char *language_remedies(struct arena *arena, const struct language *language,
+                              const struct feature_rule *rule, bool is_in_120_subset);
 
 const char *glsl_stage_name(enum nv50cc_stage stage);
 

@@ -107,19 +107,22 @@ count_newlines(const char *text, uint32_t length)
     return count + count_few_newlines(text, length);
 }
 
-/* How many items have a key of at most `key`, given that they are sorted by it. */
-#define COUNT_UP_TO(vector, member, key)                                                           \
+/* How many of the vector's items are at most `key`, as `key_of` ranks and sorts them. */
+#define COUNT_UP_TO(vector, key_of, key)                                                           \
     ({                                                                                             \
         uint32_t low = 0;                                                                          \
         for (uint32_t high = (vector).count; low < high;) {                                        \
             uint32_t middle = (low + high) / 2;                                                    \
-            if ((vector).items[middle] member <= (key))                                            \
+            if (key_of((vector).items[middle]) <= (key))                                           \
                 low = middle + 1;                                                                  \
             else                                                                                   \
                 high = middle;                                                                     \
         }                                                                                          \
         low;                                                                                       \
     })
+#define ITSELF(joint) (joint)
+#define OFFSET(mark) (mark).offset
+#define FIRST_POSITION(file) (file)->first_position
 
 /* As an editor would count, without regard to #line. */
 static inline uint32_t
@@ -129,7 +132,14 @@ true_line_at(struct source_file *file, uint32_t offset)
     uint32_t between = count_newlines(file->text + from, MAX(offset, file->counted_to) - from);
     file->newline_count += offset == from ? -between : between;
     file->counted_to = offset;
-    return file->newline_count + COUNT_UP_TO(file->joints, , offset) + 1;
+    return file->newline_count + COUNT_UP_TO(file->joints, ITSELF, offset) + 1;
+}
+
+bool
+source_has_joint(const struct source_file *file, const char *first, const char *last)
+{
+    return COUNT_UP_TO(file->joints, ITSELF, first - file->text) !=
+           COUNT_UP_TO(file->joints, ITSELF, last - 1 - file->text);
 }
 
 void
@@ -143,7 +153,7 @@ source_renumber(struct source_file *file, struct arena *arena, const char *start
 static inline struct source_file *
 file_at(const struct sources *sources, uint32_t position)
 {
-    return sources->files.items[COUNT_UP_TO(sources->files, ->first_position, position) - 1];
+    return sources->files.items[COUNT_UP_TO(sources->files, FIRST_POSITION, position) - 1];
 }
 
 struct location
@@ -152,7 +162,7 @@ sources_locate_line(const struct sources *sources, uint32_t position)
     struct source_file *file =
         sources->files.count == 1 ? *sources->files.items : file_at(sources, position);
     uint32_t offset = position - file->first_position;
-    uint32_t mark_count = COUNT_UP_TO(file->marks, .offset, offset);
+    uint32_t mark_count = COUNT_UP_TO(file->marks, OFFSET, offset);
     if (!mark_count)
         return (struct location){true_line_at(file, offset), .column = 1};
 
@@ -168,7 +178,7 @@ sources_locate(const struct sources *sources, uint32_t position)
 {
     const struct source_file *file = file_at(sources, position);
     uint32_t offset = position - file->first_position;
-    uint32_t joint_count = COUNT_UP_TO(file->joints, , offset);
+    uint32_t joint_count = COUNT_UP_TO(file->joints, ITSELF, offset);
     uint32_t reach = offset - (joint_count ? file->joints.items[joint_count - 1] : 0);
     reach = MIN(reach, UINT16_MAX - 1);
 

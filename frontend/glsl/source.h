@@ -44,6 +44,9 @@ struct source_file *sources_add(struct sources *sources, struct arena *arena,
 void source_renumber(struct source_file *file, struct arena *arena, const char *start,
                      uint32_t line, uint16_t source_number);
 
+/* Whether a line was joined to the one before, between these two bytes. */
+bool source_has_joint(const struct source_file *file, const char *first, const char *last);
+
 /* The quicker of the two gives column 1. */
 struct location sources_locate_line(const struct sources *sources, uint32_t position);
 struct location sources_locate(const struct sources *sources, uint32_t position);

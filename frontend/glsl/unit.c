@@ -52,6 +52,20 @@ glsl_too_deep(struct unit *unit, uint32_t position, const char *what)
     glsl_fatal(unit, position, "%s nest deeper than the limit of %d levels", what, LIMIT_NESTING);
 }
 
+void
+glsl_report_lack(struct unit *unit, uint32_t position, const struct feature_rule *rule,
+                 bool is_in_120_subset, const char *what)
+{
+    const struct language *language = &unit->language;
+    const char *version = version_name(unit->arena, language->version, language->is_es);
+    const char *remedies = language_remedies(unit->arena, language, rule, is_in_120_subset);
+    if (*remedies)
+        glsl_error(unit, position, "%s is not in %s: it needs %s", what, version, remedies);
+    else
+        glsl_error(unit, position, "%s is not in %s on %s", what, version,
+                   language->settings->chip->name);
+}
+
 bool
 glsl_report_feature(struct unit *unit, uint32_t position, enum feature feature, const char *what)
 {
@@ -67,12 +81,7 @@ glsl_report_feature(struct unit *unit, uint32_t position, enum feature feature, 
         return true;
     }
 
-    const char *version = version_name(unit->arena, language->version, language->is_es);
-    const char *remedies = feature_remedies(unit->arena, language, feature);
-    if (*remedies)
-        glsl_error(unit, position, "%s is not in %s: it needs %s", what, version, remedies);
-    else
-        glsl_error(unit, position, "%s is not in %s on %s", what, version,
-                   language->settings->chip->name);
+    glsl_report_lack(unit, position, &feature_rules[feature], feature_is_in_120_subset(feature),
+                     what);
     return false;
 }

@@ -34,6 +34,10 @@ void glsl_error_unless(struct unit *unit, enum option_id option, uint32_t positi
 /* Refuses the shader for nesting `what` past the limit. */
 COLD _Noreturn void glsl_too_deep(struct unit *unit, uint32_t position, const char *what);
 
+/* Reports that the shader does not meet the rule for `what`, and how it could. */
+COLD void glsl_report_lack(struct unit *unit, uint32_t position, const struct feature_rule *rule,
+                           bool is_in_120_subset, const char *what);
+
 /* Reports that `what` needs the feature, or warns that it uses an extension set to `warn`. */
 COLD bool glsl_report_feature(struct unit *unit, uint32_t position, enum feature feature,
                               const char *what);

@@ -58,16 +58,18 @@ find_constant(const struct parser *parser, const struct word *word)
     return NULL;
 }
 
-static bool
-enables_any(const struct language *language, const char *names)
+static struct feature_rule
+rule_of(const struct ir_builtin *builtin)
 {
+    struct feature_rule rule = {{builtin->desktop_version, builtin->es_version}};
+    const char *names = builtin->extensions;
     for (size_t length; names && *names; names += length + (names[length] == ' ')) {
         length = strcspn(names, " ");
         int extension = extension_find(names, length);
-        if (extension != NV50CC_NONE && language_enables(language, extension))
-            return true;
+        if (extension != NV50CC_NONE)
+            rule.extensions |= UINT64_C(1) << extension;
     }
-    return false;
+    return rule;
 }
 
 enum ir_builtin_id
@@ -80,7 +82,7 @@ parser_find_builtin(const struct parser *parser, const struct word *word, bool i
         (builtin->es_100_only && parser_has(parser, FEATURE_ES_300)))
         return IR_NOT_BUILTIN;
     if (!language_reaches(language, builtin->desktop_version, builtin->es_version) &&
-        !enables_any(language, builtin->extensions))
+        !(rule_of(builtin).extensions & language->enabled))
         return IR_NOT_BUILTIN;
 
     /* Once gl_PerVertex is redeclared, it has only the members that were listed. */
@@ -131,6 +133,7 @@ parser_report_undeclared(struct parser *parser, const struct token *name)
     enum ir_builtin_id id = ir_find_builtin(language->stage, word->text, word->length, false);
     const struct ir_builtin *builtin = &ir_builtins[id];
     const char *version = version_name(parser->arena, language->version, language->is_es);
+    struct feature_rule rule = rule_of(builtin);
 
     if (!id)
         parser_error(parser, name->position, "'%s' is not declared", word->text);
@@ -140,9 +143,9 @@ parser_report_undeclared(struct parser *parser, const struct token *name)
     else if (builtin->compatibility_only && !language->is_es)
         parser_error(parser, name->position, "'%s' is not in %s without the compatibility profile",
                      word->text, version);
-    else if (builtin->extensions)
-        parser_error(parser, name->position, "'%s' is not in %s without an extension (%s)",
-                     word->text, version, builtin->extensions);
+    else if (!language_meets(language, &rule))
+        glsl_report_lack(parser->unit, name->position, &rule, false,
+                         arena_printf(parser->arena, "'%s'", word->text));
     else
         parser_error(parser, name->position, "'%s' is not in %s", word->text, version);
 }

@@ -191,6 +191,12 @@ lex_uncommon(struct lexer *lexer, struct token *token)
         lex_number(lexer, token);
     } else if (starts_comment(at)) {
         lexer->at = skip_comment(lexer, at);
+        if (at[1] == '/' && lexer->file->joints.count &&
+            source_has_joint(lexer->file, at, lexer->at))
+            glsl_warning(lexer->unit, token->position,
+                         "this comment ends in a backslash, so it takes in the next line (the "
+                         "option %s prevents that)",
+                         option_table[OPTION_NO_LINE_CONTINUATIONS].name);
         return false;
     } else if (byte_class(*at) >= BYTE_OPERATOR) {
         lex_operator(lexer, token, byte_class(*at) - BYTE_OPERATOR);

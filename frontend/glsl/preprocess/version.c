@@ -71,23 +71,15 @@ check_version(struct unit *unit, uint32_t position)
     if (!is_known)
         glsl_fatal(unit, position,
                    "%s (#version %u%s) is not supported: Tesla runs GLSL 1.10 to 3.30, and GLSL ES "
-                   "1.00 and 3.00",
+                   "1.00 and 3.00%s",
                    version_name(unit->arena, version, language->is_es), version,
-                   language->is_es ? " es" : "");
+                   language->is_es ? " es" : "",
+                   language->is_es ? "" : " (the option force_glsl_version overrides the number)");
     if (language->settings->profile == NV50CC_PROFILE_ES && !language->is_es)
         glsl_fatal(unit, position, "an OpenGL ES context cannot run %s",
                    version_name(unit->arena, version, false));
     if (language->stage == NV50CC_STAGE_GEOMETRY && language->is_es)
         glsl_fatal(unit, position, "GLSL ES 1.00 and 3.00 have no geometry shaders");
-}
-
-static uint64_t
-offered_extensions(const struct language *language)
-{
-    uint64_t offered = 0;
-    for (unsigned id = 0; id < EXTENSION_COUNT; id++)
-        offered |= (uint64_t)extension_is_offered(language, id, language->settings->profile) << id;
-    return offered;
 }
 
 void
@@ -118,7 +110,7 @@ pp_settle_version(struct preprocessor *pp)
     if (!language->is_es)
         language->enabled = UINT64_C(1) << EXTENSION_ARB_texture_rectangle;
     if (language_option(language, OPTION_FORCE_EXTENSIONS_WARN))
-        language->enabled = language->warned = offered_extensions(language);
+        language->enabled = language->warned = language_offered_extensions(language);
 }
 
 /* A set of one, or an empty set if the shader cannot have the extension. */
@@ -168,7 +160,8 @@ pp_read_extension(struct preprocessor *pp, uint32_t position)
     }
 
     struct language *language = &pp->unit->language;
-    uint64_t set = is_all ? offered_extensions(language) : find_extension(pp, &name, is_required);
+    uint64_t set =
+        is_all ? language_offered_extensions(language) : find_extension(pp, &name, is_required);
 
     language->enabled = is_wanted || is_warned ? language->enabled | set : language->enabled & ~set;
     language->warned = is_warned ? language->warned | set : language->warned & ~set;
