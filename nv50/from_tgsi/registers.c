@@ -55,6 +55,8 @@ start_registers(struct translator *translator)
         ARENA_ARRAY(translator->arena, struct value_ref, 4 * program->inputs.count);
     translator->last_input = translator->builder.function->ends;
     translator->zero = ref_to(translator->builder.function->zero);
+    for (unsigned bank = 0; bank < LIMIT_CONSTANT_BUFFERS; bank++)
+        translator->builder.function->used_banks |= (program->constant_counts[bank] != 0) << bank;
     place_arrays(translator);
 }
 
@@ -129,7 +131,6 @@ read_constant(struct translator *translator, const struct tgsi_operand *operand,
 {
     struct builder *builder = &translator->builder;
     uint32_t offset = (uint32_t)operand->index * VECTOR_BYTES + 4 * channel;
-    builder->function->used_banks |= 1U << operand->dimension;
     if (!operand->indirect)
         return build_uniform(builder, operand->dimension, offset);
 

@@ -133,7 +133,7 @@ struct function {
     struct insn *zero;
     uint32_t insn_count;  /* ever made */
     uint32_t array_bytes; /* of l[] */
-    uint32_t used_banks;
+    uint32_t used_banks;  /* of c[]: those that the driver binds, whether or not they are read */
 };
 
 /* A walk survives the removal of the instruction that it stands on, and of any earlier one. */
