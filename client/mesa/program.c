@@ -174,7 +174,8 @@ program_from_reply(struct nv50_program *program, const struct nv50cc_reply *repl
     if (!take_arrays(program, binary))
         return "out of memory";
 
-    program->tls_space = binary->local_bytes;
+    /* The driver counts local memory in vectors, and rounds down. */
+    program->tls_space = align(binary->local_bytes, 16);
     program->max_gpr = binary->register_count;
     program->max_out = binary->result_count;
     program->in_nr = take_varyings(program->in, binary->inputs, binary->input_count);
