@@ -1,12 +1,12 @@
 /* Runs a captured draw on the simulator, steered only by the words that the driver sent to the
  * card. A draw is at most a warp of vertices: points, a geometry shader's triangles, or one
  * triangle that covers small targets. */
+#include "api/limits.h"
 #include "tests/mesa/capture.h"
 
 enum {
     VIEWPORT_SCALE = 0xa00,
     VIEWPORT_TRANSLATE = 0xa0c,
-    LOCAL_SIZE_LOG = 0x12e0,
     STREAM_MAP = 0x1480,
     NOPERSPECTIVE = 0x1540,
     BUILTIN_ATTR_EN = 0x164c,
@@ -49,6 +49,8 @@ map_entry(const struct replay *replay, unsigned map, unsigned index)
     return state(replay, map + index) >> 8 * (index % 4) & 0xff;
 }
 
+/* The size of local memory is not taken from the state: when it grows, Mesa 25.0 writes the new
+ * size to a push buffer that it never submits, whichever compiler made the code. */
 static bool
 run_stage(struct replay *replay, enum nv50cc_stage stage, struct sim_warp *warp,
           struct sim_environment environment)
@@ -61,7 +63,7 @@ run_stage(struct replay *replay, enum nv50cc_stage stage, struct sim_warp *warp,
                             captured->code.word_count,
                             captured->address,
                             state(replay, register_methods[stage]),
-                            8u << state(replay, LOCAL_SIZE_LOG)};
+                            LIMIT_LOCAL_BYTES};
     memcpy(environment.constants, captured->constants, sizeof environment.constants);
     memcpy(environment.textures, replay->textures, sizeof environment.textures);
     environment.multiply_zero_wins = state(replay, ZERO_WINS);
