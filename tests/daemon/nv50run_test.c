@@ -78,6 +78,12 @@ TEST(a_corrupted_instruction_fails)
     expect(run_script("--flip-bit fragment:2", GRADIENT GRADIENT_PROBES), "fail", "");
 }
 
+TEST(printed_tgsi_gives_the_same_pixels)
+{
+    expect(run_script("--through-tgsi", GRADIENT GRADIENT_PROBES), "pass", "");
+    expect(run_script("--through-tgsi --feedback place", GRADIENT), "skip", "feedback");
+}
+
 TEST(what_is_not_known_skips)
 {
     expect(run_script("", GRADIENT GRADIENT_PROBES "ssbo 0 16\n"), "skip",

@@ -10,7 +10,7 @@
 #include <stdlib.h>
 
 enum { MEMORY_LIMIT = 1 << 30 };
-enum { KEY_PNG = 0x1000, KEY_QUIRK, KEY_STRICT, KEY_FLIP_BIT };
+enum { KEY_PNG = 0x1000, KEY_QUIRK, KEY_STRICT, KEY_THROUGH_TGSI, KEY_FLIP_BIT };
 
 struct arguments {
     struct request_flags flags;
@@ -27,6 +27,8 @@ static const struct argp_option flag_table[] = {
     {"strict", KEY_STRICT, NULL, 0,
      "Also fail on what a shader's source may ask for: an index out of range, a derivative in a "
      "parted quad, a vertex emitted with an output unset"},
+    {"through-tgsi", KEY_THROUGH_TGSI, NULL, 0,
+     "Have the program printed as TGSI, and run the code that this text compiles to"},
     {"flip-bit", KEY_FLIP_BIT, "STAGE:BIT", 0,
      "Corrupt the vertex, geometry or fragment code, to see whether the test notices"},
     {0},
@@ -80,6 +82,9 @@ parse_flag(int key, char *value, struct argp_state *state)
         return 0;
     case KEY_STRICT:
         arguments->run.tolerances = 0;
+        return 0;
+    case KEY_THROUGH_TGSI:
+        arguments->run.through_tgsi = true;
         return 0;
     case KEY_FLIP_BIT:
         arguments->run.corruption = corruption_of_text(state, value);

@@ -65,6 +65,37 @@ trial_compile(struct trial *trial, const struct nv50cc_request *request)
     return &result->reply;
 }
 
+const struct nv50cc_reply *
+trial_link(struct trial *trial, const struct nv50cc_request *request)
+{
+    if (!trial->options->through_tgsi)
+        return trial_compile(trial, request);
+
+    struct nv50cc_request printing = *request;
+    printing.listing = NV50CC_LISTING_TGSI;
+    const struct nv50cc_reply *interface = trial_compile(trial, &printing);
+    if (!interface->compiled)
+        return interface;
+    if (interface->feedback_varying_count)
+        trial_skip(trial, "TGSI text does not say what feedback records");
+
+    struct nv50cc_shader text = {NV50CC_STAGE_FROM_TEXT,
+                                 NV50CC_LANGUAGE_TGSI,
+                                 {interface->listing, strlen(interface->listing)}};
+    struct nv50cc_request reading = *request;
+    reading.shaders = &text;
+    reading.shader_count = 1;
+    const struct nv50cc_reply *code = trial_compile(trial, &reading);
+    require_compiled_shaders(trial, code);
+    if (!code->compiled)
+        trial_fail(trial, "the printed TGSI is refused: %s", log_from_error(code->log));
+
+    struct nv50cc_reply *joined = arena_copy(trial->arena, interface, sizeof *interface);
+    joined->stages = code->stages;
+    joined->stage_count = code->stage_count;
+    return joined;
+}
+
 void
 require_compiled_shaders(struct trial *trial, const struct nv50cc_reply *reply)
 {

@@ -27,6 +27,7 @@ struct run_options {
     int stage;           /* of a compiler test whose name does not tell, or NV50CC_NONE */
     unsigned quirks;     /* enum sim_quirk */
     unsigned tolerances; /* enum sim_tolerance */
+    bool through_tgsi;   /* print the TGSI, and take the code from compiling that text */
     struct corruption corruption;
     const char *png_path;
 };
@@ -50,6 +51,9 @@ void trial_note(struct trial *trial, enum outcome outcome, const char *format, .
 
 /* The reply lasts as long as the trial. Anything but an answer is a failure. */
 const struct nv50cc_reply *trial_compile(struct trial *trial, const struct nv50cc_request *request);
+
+/* The same for a program that will be run, by the way that the options ask for. */
+const struct nv50cc_reply *trial_link(struct trial *trial, const struct nv50cc_request *request);
 
 /* Fails unless every shader compiled, whatever came of the link. */
 void require_compiled_shaders(struct trial *trial, const struct nv50cc_reply *reply);

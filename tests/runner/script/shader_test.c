@@ -110,7 +110,7 @@ run_steps(struct script *script, struct steps *steps)
 static void
 link_program(struct script *script, const struct nv50cc_request *request)
 {
-    const struct nv50cc_reply *reply = trial_compile(script->trial, request);
+    const struct nv50cc_reply *reply = trial_link(script->trial, request);
     require_compiled_shaders(script->trial, reply);
     if (!reply->compiled) {
         script->link_error = log_from_error(reply->log);
