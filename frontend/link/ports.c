@@ -96,6 +96,8 @@ add_variable(struct linker *linker, struct stage *stage, const struct ir_variabl
     const struct ir_type *type = variable->type;
     if (is_input && stage->shader->stage == NV50CC_STAGE_GEOMETRY && type->base == IR_ARRAY)
         type = type->element;
+    if (!type->slot_count && !variable->is_used)
+        return; /* a struct whose fields printed IR has lost */
     require_size(linker, variable->name, type);
     if (type->slot_count > MOST_PORTS - interface->ports.count)
         link_fatal(linker, "the %s shader declares more than %d vectors of %s", stage_name(stage),

@@ -120,7 +120,7 @@ errors_of_declaring(const char *declaration)
 
 TEST(printed_ir_cannot_give_the_interface_types_that_glsl_cannot)
 {
-    assert_contains(errors_of_declaring("(declare (shader_out) (array (array vec4 0) 9) a)"),
+    assert_contains(errors_of_declaring("(declare (shader_out used) (array (array vec4 0) 9) a)"),
                     "no size");
     assert_contains(errors_of_declaring("(declare (uniform used) (array (array vec4 0) 9) a)"),
                     "no size");
