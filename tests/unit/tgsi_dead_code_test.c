@@ -43,6 +43,19 @@ TEST(a_write_in_an_arm_kills_an_earlier_one_in_that_arm)
         "IF IN[0].xxxx; MOV TEMP[0], IN[2]; ENDIF; MOV OUT[0], TEMP[0]");
 }
 
+TEST(a_read_that_the_write_cannot_reach_does_not_keep_it)
+{
+    EXPECT_PRUNED(
+        "MOV TEMP[0], IN[1]; IF IN[0].xxxx; MOV TEMP[0], IN[2]; ELSE; MOV OUT[0], TEMP[0]; ENDIF",
+        "MOV TEMP[0], IN[1]; IF IN[0].xxxx; ELSE; MOV OUT[0], TEMP[0]; ENDIF");
+    EXPECT_PRUNED("IF IN[0].xxxx; MOV TEMP[0], IN[2]; RET; ENDIF; ADD OUT[0], TEMP[0], IN[1]",
+                  "IF IN[0].xxxx; RET; ENDIF; ADD OUT[0], TEMP[0], IN[1]");
+    EXPECT_PRUNED("BGNLOOP; MOV TEMP[0], IN[1]; IF IN[0].xxxx; MOV TEMP[0], IN[2]; BRK; ENDIF; MOV "
+                  "OUT[0], TEMP[0]; BRK; ENDLOOP",
+                  "BGNLOOP; MOV TEMP[0], IN[1]; IF IN[0].xxxx; BRK; ENDIF; MOV OUT[0], TEMP[0]; "
+                  "BRK; ENDLOOP");
+}
+
 TEST(an_if_that_is_left_empty_goes_with_its_condition)
 {
     EXPECT_PRUNED("MOV TEMP[1], IN[0]; IF TEMP[1].xxxx; MOV TEMP[0], IN[1]; ELSE; MOV TEMP[0], "

@@ -4,7 +4,8 @@
  * so a write is on every path to the rest of its own scope: if the farthest read is there, the
  * write ends the channel's life. Otherwise the channel is only hidden, from the writes before it,
  * until the sweep leaves that scope or passes a jump. What both arms of an IF hide is hidden in the
- * scope around it.
+ * scope around it. A write is also dead if every read that waits lies where its own scope never
+ * leads: in the ELSE that follows it, or past a jump.
  *
  * Before a loop is swept, a rehearsal finds what its body may read before writing it. That counts
  * as read from beyond the loop's end. */
@@ -16,12 +17,16 @@ struct liveness {
     uint16_t hidden_depth;
     uint32_t hidden_scope_end;
     uint32_t hidden_epoch;
+    uint32_t nearest_read; /* of any channel */
     uint32_t farthest_read[4];
 };
 
 struct scope {
     uint32_t end;      /* the position of the instruction that closes it */
     uint32_t else_end; /* for the first arm of two, that of the second */
+    uint32_t loop_end;
+    uint32_t unreached_start; /* what cannot run next, unless a loop comes round again */
+    uint32_t unreached_end;
 };
 
 struct sweep {
@@ -41,6 +46,7 @@ read_channels(struct sweep *sweep, struct liveness *liveness, unsigned channels,
 {
     for (unsigned fresh = channels & ~liveness->live; fresh; fresh &= fresh - 1)
         liveness->farthest_read[__builtin_ctz(fresh)] = position;
+    liveness->nearest_read = position;
     liveness->live |= channels;
     liveness->hidden &= ~channels;
     if (UNLIKELY(sweep->is_rehearsal))
@@ -123,6 +129,18 @@ hidden_channels(const struct sweep *sweep, const struct liveness *liveness)
 }
 
 static inline unsigned
+unreached_channels(const struct sweep *sweep, const struct liveness *liveness)
+{
+    const struct scope *scope = &sweep->scopes.items[sweep->scopes.count - 1];
+    if (LIKELY(!scope->unreached_end) || liveness->nearest_read <= scope->unreached_start)
+        return 0;
+    unsigned channels = 0;
+    for_each_bit (channel, liveness->live)
+        channels |= (liveness->farthest_read[channel] < scope->unreached_end) << channel;
+    return channels;
+}
+
+static inline unsigned
 needed_channels(const struct sweep *sweep, const struct tgsi_operand *destination)
 {
     if (sweep->keep_temporaries && destination->file != TGSI_FILE_OUTPUT)
@@ -133,7 +151,8 @@ needed_channels(const struct sweep *sweep, const struct tgsi_operand *destinatio
                    : sweep->program->arrays.items[destination->array - 1].usage_mask;
 
     const struct liveness *liveness = &sweep->files[destination->file][destination->index];
-    unsigned needed = liveness->live & ~hidden_channels(sweep, liveness);
+    unsigned needed =
+        liveness->live & ~hidden_channels(sweep, liveness) & ~unreached_channels(sweep, liveness);
     return destination->array ? needed | sweep->indexed_reads[destination->array - 1] : needed;
 }
 
@@ -185,16 +204,35 @@ write_destination(struct sweep *sweep, const struct tgsi_instruction *instructio
         hide_channels(sweep, liveness, read_beyond);
 }
 
+/* `else_end` is 0 unless the sweep has just left an ELSE. */
+static void
+enter_scope(struct sweep *sweep, enum tgsi_opcode closing, uint32_t position, uint32_t else_end)
+{
+    struct scope scope = sweep->scopes.items[sweep->scopes.count - 1];
+    scope.end = position;
+    scope.else_end = else_end;
+    if (closing == TGSI_ENDLOOP)
+        scope.loop_end = position;
+    if (else_end) {
+        scope.unreached_start = position;
+        scope.unreached_end = else_end;
+    }
+    VECTOR_PUSH(sweep->scratch, &sweep->scopes, scope);
+}
+
 static void
 pass_control_flow(struct sweep *sweep, enum tgsi_opcode opcode, uint32_t position)
 {
-    struct scope closed = {0};
-    if (tgsi_opens_scope(opcode))
-        closed = sweep->scopes.items[--sweep->scopes.count];
+    uint32_t left_end =
+        tgsi_opens_scope(opcode) ? sweep->scopes.items[--sweep->scopes.count].end : 0;
     if (tgsi_closes_scope(opcode))
-        VECTOR_PUSH(sweep->scratch, &sweep->scopes, {.end = position, .else_end = closed.end});
-    if (opcode == TGSI_BRK || opcode == TGSI_CONT)
-        sweep->epoch++;
+        enter_scope(sweep, opcode, position, left_end);
+    if (opcode == TGSI_BRK || opcode == TGSI_CONT || opcode == TGSI_RET) {
+        struct scope *scope = &sweep->scopes.items[sweep->scopes.count - 1];
+        scope->unreached_start = position;
+        scope->unreached_end = scope->loop_end;
+        sweep->epoch += opcode != TGSI_RET;
+    }
 
     bool is_exit = opcode == TGSI_RET || opcode == TGSI_END;
     if (sweep->program->stage == NV50CC_STAGE_GEOMETRY ? opcode == TGSI_EMIT : is_exit)
@@ -285,7 +323,7 @@ tgsi_remove_dead_code(struct tgsi_program *program, bool keep_temporaries, uint8
         .indexed_reads = ARENA_ARRAY(&scratch, uint8_t, program->arrays.count),
         .keep_temporaries = keep_temporaries,
     };
-    VECTOR_PUSH(&scratch, &sweep.scopes, {.end = UINT32_MAX});
+    VECTOR_PUSH(&scratch, &sweep.scopes, {.end = UINT32_MAX, .loop_end = UINT32_MAX});
     clear_usage(program);
 
     /* What stays gathers at the end of the array. */
