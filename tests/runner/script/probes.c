@@ -185,6 +185,7 @@ set_tolerance(struct script *script, struct scanner *arguments, UNUSED int form)
 
 const struct command probe_commands[] = {
     {"probe rect rgba", probe_color, RECT | WITH_ALPHA, watch_region},
+    {"probe rect rgb", probe_color, RECT, watch_region},
     {"probe all rgba", probe_color, ALL | WITH_ALPHA, watch_every_pixel},
     {"probe all rgb", probe_color, ALL, watch_every_pixel},
     {"probe rgba", probe_color, WITH_ALPHA, watch_region},
