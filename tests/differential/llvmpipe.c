@@ -27,6 +27,7 @@ llvmpipe_start(void)
     setenv("LIBGL_ALWAYS_SOFTWARE", "1", true);
     setenv("MESA_EXTENSION_OVERRIDE", "-GL_ARB_gpu_shader5", true); /* games test its macro */
     setenv("LP_NUM_THREADS", "0", true);
+    setenv("LP_NATIVE_VECTOR_WIDTH", "128", false); /* quicker to compile for */
     setenv("MESA_SHADER_CACHE_DISABLE", "true", false);
 
     EGLDisplay display = eglGetPlatformDisplay(EGL_PLATFORM_SURFACELESS_MESA, NULL, NULL);

@@ -1,5 +1,5 @@
-/* Each random program becomes a .shader_test that nv50run's code judges, twice: with every pass,
- * and with some of them off. What fails is shrunk and left in the folder. */
+/* Each random program becomes a .shader_test that nv50run's code judges under several variants.
+ * What fails is shrunk and left in the folder. */
 #include "api/settings.h"
 #include "client/inputs/program.h"
 #include "tests/differential/differential.h"
@@ -12,7 +12,10 @@
 #include <stdio.h>
 #include <unistd.h>
 
-enum { VARIANTS = 2, CAUSE_LENGTH = 8 };
+enum { CAUSE_LENGTH = 8 };
+
+/* TGSI text cannot ask for transform feedback, so only fragment shaders take the last two. */
+enum variant { EVERY_PASS, FEWER_PASSES, THROUGH_TGSI, THROUGH_TGSI_WITH_FEWER_PASSES };
 
 struct attempt {
     struct arena scratch;
@@ -23,18 +26,40 @@ struct attempt {
     struct verdict verdict; /* of the failure that is being shrunk */
 };
 
+static void
+choose_capabilities(struct arena *arena, struct random *random, struct nv50cc_request *request)
+{
+    static const char *const depths[] = {"0", "1", "2"};
+    VECTOR(struct nv50cc_option) chosen = {0};
+    for (const struct option_info *option = option_table; option < option_table + OPTION_COUNT;
+         option++)
+        if (!strncmp(option->help, "TGSI output", strlen("TGSI output")) &&
+            random_percent(random, 30))
+            VECTOR_PUSH(arena, &chosen, (struct nv50cc_option){option->name});
+    if (random_percent(random, 30))
+        VECTOR_PUSH(arena, &chosen,
+                    (struct nv50cc_option){option_table[OPTION_MAX_IF_DEPTH].name,
+                                           depths[random_below(random, ARRAY_LENGTH(depths))]});
+    request->options = chosen.items;
+    request->option_count = chosen.count;
+}
+
 static struct run_options
 choose_variant(const struct campaign *campaign, struct arena *arena, uint64_t seed,
-               bool disables_passes)
+               enum variant variant)
 {
-    struct random random = {~seed + ((uint64_t)disables_passes << 40)};
+    struct random random = {~seed + ((uint64_t)variant << 40)};
+    bool disables_passes = variant == FEWER_PASSES || variant == THROUGH_TGSI_WITH_FEWER_PASSES;
     struct run_options options = {
         .client = campaign->client,
         .request = {.chip = random_below(&random, CHIP_COUNT), .profile = PROFILE_FROM_FILES},
         .call.no_cache = true,
         .stage = NV50CC_NONE,
         .quirks = random_below(&random, SIM_QUIRK_COMBINATIONS),
+        .through_tgsi = variant >= THROUGH_TGSI,
     };
+    if (options.through_tgsi)
+        choose_capabilities(arena, &random, &options.request);
 
     VECTOR(const char *) disabled = {0};
     unsigned percent = disables_passes ? 5 + random_below(&random, 60) : 0;
@@ -53,7 +78,12 @@ print_flags(FILE *file, const struct run_options *options)
     static const char *const quirks[] = {"taken-side-first", "discarded-run-on", "rcp-high",
                                          "rcp-low"};
     const struct nv50cc_request *request = &options->request;
-    fputs("# nv50run: --strict", file);
+    fprintf(file, "# nv50run: --strict%s", options->through_tgsi ? " --through-tgsi" : "");
+    for (size_t index = 0; index < request->option_count; index++) {
+        const struct nv50cc_option *option = &request->options[index];
+        fprintf(file, " --option %s%s%s", option->name, option->value ? "=" : "",
+                option->value ?: "");
+    }
     for (size_t index = 0; index < request->feedback_name_count; index++)
         fprintf(file, " --feedback %s", request->feedback_names[index]);
     for (size_t index = 0; index < request->disabled_pass_count; index++)
@@ -81,6 +111,8 @@ run_script(struct attempt *attempt, const struct scene *scene, const char *scrip
     struct verdict verdict = run_file(&attempt->options, attempt->path, *scene->arena);
     if (verdict.service_failed)
         errx(3, "%s", verdict.reason);
+    if (strstr(verdict.reason, "which max_if_depth="))
+        verdict.outcome = OUTCOME_PASS; /* some loops cannot do without an IF, and are refused */
     return verdict;
 }
 
@@ -154,7 +186,8 @@ agrees(const struct campaign *campaign, uint64_t seed, struct arena arena)
     }
 
     const char *script = write_script(&scene, &reference);
-    for (unsigned variant = 0; variant < VARIANTS; variant++) {
+    enum variant last = scene.captured_count ? FEWER_PASSES : THROUGH_TGSI_WITH_FEWER_PASSES;
+    for (enum variant variant = 0; variant <= last; variant++) {
         attempt.options = choose_variant(campaign, &arena, seed, variant);
         attempt.verdict = run_script(&attempt, &scene, script);
         if (attempt.verdict.outcome == OUTCOME_PASS)

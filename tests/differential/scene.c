@@ -122,9 +122,9 @@ random_texture(const struct scene *scene, const char *name, const struct gl_type
 unsigned
 scene_texture_unit(struct scene *scene, const char *name, const struct gl_type *type)
 {
-    for_each_item (texture, &scene->textures)
-        if (!strcmp(texture->name, name))
-            return texture - scene->textures.items;
+    for (unsigned unit = 0; unit < scene->textures.count; unit++)
+        if (!strcmp(scene->textures.items[unit].name, name))
+            return unit;
 
     struct scene_texture added = {arena_copy_string(scene->arena, name, strlen(name)),
                                   random_texture(scene, name, type)};

@@ -47,7 +47,7 @@ add_stock_texture(struct scene *scene, const struct stock_texture *stock)
     struct sim_texture texture = {
         .target = stock->target,
         .mip_filter = stock->painting == BY_LEVEL ? SIM_MIP_NEAREST : SIM_MIP_NONE,
-        .wrap = {SIM_WRAP_EDGE},
+        .wrap = {SIM_WRAP_EDGE, SIM_WRAP_EDGE, SIM_WRAP_EDGE},
         .compares = stock->painting == RAMP,
         .comparison = GREATER,
     };

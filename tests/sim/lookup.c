@@ -11,7 +11,6 @@ struct operation {
     const struct sim_texture *texture;
     bool cube;
     unsigned coordinate_count;
-    const uint32_t *arguments[4];
 };
 
 /* For each face: the axis that points at it, then the axes of s and t, each with its sign. */
@@ -26,7 +25,10 @@ static const struct {
 static uint32_t
 argument(const struct operation *operation, unsigned index, unsigned lane)
 {
-    return index < operation->insn->texture.argument_count ? operation->arguments[index][lane] : 0;
+    const struct isa_insn *insn = operation->insn;
+    if (index >= insn->texture.argument_count)
+        return 0;
+    return operation->machine->warp->registers[insn->result.value + index][lane];
 }
 
 static double
@@ -133,11 +135,13 @@ static double
 explicit_lod(const struct operation *operation, unsigned quad)
 {
     uint32_t lanes = operation->machine->lanes & 15U << quad;
-    const uint32_t *last = operation->arguments[operation->insn->texture.argument_count - 1];
-    uint32_t first = last[__builtin_ctz(lanes)];
-    for_each_bit (lane, lanes)
-        if (last[lane] != first && !float_is_zero(float_add(last[lane], first ^ FLOAT_SIGN)))
+    unsigned last = operation->insn->texture.argument_count - 1;
+    uint32_t first = argument(operation, last, __builtin_ctz(lanes));
+    for_each_bit (lane, lanes) {
+        uint32_t own = argument(operation, last, lane);
+        if (own != first && !float_is_zero(float_add(own, first ^ FLOAT_SIGN)))
             HAZARD(operation->machine, RULE_QUAD_LEVEL, "the bias or level differs within a quad");
+    }
     return float_value(first);
 }
 
@@ -221,7 +225,7 @@ start_operation(struct machine *machine)
 
     for (unsigned index = 0; index < insn->texture.argument_count; index++) {
         unsigned number = insn->result.value + index;
-        operation.arguments[index] = read_register(machine, number, machine->lanes);
+        read_register(machine, number, machine->lanes);
         if (index < operation.coordinate_count && takes_derivatives(machine, insn))
             sim_check_derivative(machine, number);
     }
