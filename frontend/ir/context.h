@@ -7,7 +7,7 @@
 struct ir_context {
     struct compilation *compilation;
     struct arena *arena;
-    /* May be NULL. The IR reader looks in all its sources for what one of them has lost. */
+    /* The IR reader needs it, to look in all the sources for what one of them has lost. */
     const struct nv50cc_request *request;
     struct ir_recovered *recovered; /* the reader's own */
 

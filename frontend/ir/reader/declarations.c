@@ -18,15 +18,14 @@ ir_read_choice(struct reader *reader, const struct ir_words *list, const char *w
 /* ---- Types ---- */
 
 static const struct inferred *
-find_inferred(struct reader *reader, const char *spelling)
+find_inferred(struct reader *reader, struct word name)
 {
     struct ir_recovered *recovered = recovered_facts(reader->context);
-    if (!recovered->has_inferred)
-        infer_types(reader->context, reader->text);
-    for_each_item (inferred, &recovered->inferred)
-        if (inferred->spelling == spelling)
-            return inferred;
-    return NULL;
+    if (!recovered->inferred)
+        infer_types(reader->context);
+    uint32_t id = ir_name_id(bind_word(reader, name)->name);
+    return id < recovered->inferred_count && recovered->inferred[id].type ? &recovered->inferred[id]
+                                                                          : NULL;
 }
 
 static bool
@@ -57,16 +56,14 @@ recover_type(struct reader *reader, struct word name, const char **loss)
     if (is_beyond_tesla(name))
         READ_FAIL(reader, "Tesla has no type `%.*s'", WORD_ARGUMENTS(name));
 
-    struct binding *binding = bind_word(reader, name);
-    const struct inferred *inferred = find_inferred(reader, binding->name);
+    const struct inferred *inferred = find_inferred(reader, name);
     if (!inferred)
         READ_FAIL(reader, "unknown type `%.*s'", WORD_ARGUMENTS(name));
     if (inferred->loss && !loss)
         READ_FAIL(reader, "%s", inferred->loss);
     if (inferred->loss)
         *loss = inferred->loss;
-    else
-        binding->type = inferred->type;
+
     return inferred->type;
 }
 
@@ -341,6 +338,7 @@ declare_global(struct reader *reader, struct ir_variable *variable, struct word 
     struct binding *binding = bind_word(reader, spelling);
     struct global *global = bind_global(reader, binding, variable);
     global->is_temporary = is_temporary;
+    binding->has_named_global |= !is_temporary;
     global->is_output = variable->mode == IR_MODE_OUTPUT;
     global->loss = loss;
     if (variable->mode == IR_MODE_LOCAL) {

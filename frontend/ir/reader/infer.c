@@ -381,25 +381,23 @@ infer_from_text(struct inference *inference, struct nv50cc_bytes text)
 }
 
 void
-infer_types(struct ir_context *context, struct nv50cc_bytes text)
+infer_types(struct ir_context *context)
 {
     struct ir_recovered *recovered = recovered_facts(context);
     const struct nv50cc_request *request = context->request;
     struct inference inference = {.context = context, .solver.context = context};
-    for (size_t i = 0; request && i < request->shader_count; i++)
+    for (size_t i = 0; i < request->shader_count; i++)
         if (request->shaders[i].language == NV50CC_LANGUAGE_IR)
             infer_from_text(&inference, request->shaders[i].source);
-    if (!request)
-        infer_from_text(&inference, text);
 
     solver_run(&inference.solver);
     for_each_item (term, &inference.uniforms)
         term_expose(*term, 0);
+    recovered->inferred_count = context->name_count;
+    recovered->inferred = ARENA_ARRAY(context->arena, struct inferred, context->name_count);
     for_each_item (record, &inference.records) {
-        struct inferred inferred = {record->name};
-        inferred.type = term_answer(&inference.solver, record->term, record->name, 0);
-        inferred.loss = term_root(record->term)->loss;
-        VECTOR_PUSH(context->arena, &recovered->inferred, inferred);
+        struct inferred *inferred = &recovered->inferred[ir_name_id(record->name)];
+        inferred->type = term_answer(&inference.solver, record->term, record->name, 0);
+        inferred->loss = term_root(record->term)->loss;
     }
-    recovered->has_inferred = request != NULL;
 }

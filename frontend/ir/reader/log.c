@@ -280,6 +280,9 @@ ir_find_program(struct scanner scanner)
     }
     uint32_t wanted = settings->options[OPTION_IR_FORM];
     bool takes_linked = wanted == FORM_LINKED || (wanted != FORM_COMPILED && has_linked);
+    if (takes_linked && !has_linked)
+        report_fatal(scanner.compilation, NO_LOCATION,
+                     "the text has no linked form; Mesa 25 prints none");
     struct forms program = {0};
     for_each_item (form, &log.forms.list)
         if (form->is_chosen && form->is_linked == takes_linked)

@@ -64,9 +64,8 @@ is_from_mesa_17(struct reader *reader)
     const struct nv50cc_request *request = reader->context->request;
     if (!recovered->producer)
         recovered->producer = reader->settings->options[OPTION_IR_PRODUCER];
-    if (!recovered->producer)
-        recovered->producer = producer_of_text(reader->text);
-    for (size_t i = 0; !recovered->producer && request && i < request->shader_count; i++)
+
+    for (size_t i = 0; !recovered->producer && i < request->shader_count; i++)
         if (request->shaders[i].language == NV50CC_LANGUAGE_IR)
             recovered->producer = producer_of_text(request->shaders[i].source);
     if (!recovered->producer) {

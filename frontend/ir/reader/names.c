@@ -58,13 +58,12 @@ temporary_to_write(struct binding *stem, struct mention mention)
     if (!chosen || chosen->is_read || is_whole ||
         (!mention.index_depth && chosen->written_lanes & mention.write_mask)) {
         chosen = chosen ? chosen->next : stem->globals;
-        while (chosen && !chosen->is_temporary)
-            chosen = chosen->next;
+        if (!chosen)
+            return NULL;
+        chosen->next_unread = stem->unread;
+        stem->unread = stem->last_begun = chosen;
     }
-    if (chosen) {
-        chosen->written_lanes |= is_whole ? 0xf : mention.write_mask;
-        stem->last_begun = chosen;
-    }
+    chosen->written_lanes |= is_whole ? 0xf : mention.write_mask;
     return chosen;
 }
 
@@ -72,18 +71,15 @@ temporary_to_write(struct binding *stem, struct mention mention)
 static struct global *
 temporary_to_read(const struct reader *reader, struct binding *stem)
 {
-    if (!stem->last_begun)
+    struct global **unread = &stem->unread;
+    if (*unread && (*unread)->last_scope == reader->scope)
+        unread = &(*unread)->next_unread; /* this statement's own target */
+    struct global *chosen = *unread;
+    if (!chosen)
+        return stem->last_begun;
+    if (chosen->next_unread)
         return NULL;
-    struct global *chosen = NULL;
-    for (struct global *global = stem->globals; global != stem->last_begun->next;
-         global = global->next) {
-        if (global->is_temporary && !global->is_read && global->last_scope != reader->scope) {
-            if (chosen)
-                return NULL;
-            chosen = global;
-        }
-    }
-    chosen = chosen ? chosen : stem->last_begun;
+    *unread = NULL;
     chosen->is_read = true;
     return chosen;
 }
@@ -91,10 +87,8 @@ temporary_to_read(const struct reader *reader, struct binding *stem)
 static struct global *
 choose_in_prologue(struct reader *reader, struct binding *stem, struct mention mention)
 {
-    for (struct global *global = stem->globals; global; global = global->next)
-        if (!global->is_temporary)
-            refuse_ambiguous(reader, stem);
-
+    if (stem->has_named_global)
+        refuse_ambiguous(reader, stem);
     struct global *chosen =
         mention.is_target ? temporary_to_write(stem, mention) : temporary_to_read(reader, stem);
     /* Two spellings in one statement are two variables. */

@@ -30,7 +30,7 @@ read_form(struct ir_context *context, const struct nv50cc_shader *source, struct
     if (stage == NV50CC_STAGE_FROM_TEXT && !form->is_own)
         scan_fail(&form->start, "the text does not show which stage this is; give it with --stage");
 
-    struct ir_shader *shader = ir_read_shader(context, &form->start, source->source, stage);
+    struct ir_shader *shader = ir_read_shader(context, &form->start, stage);
     if (source->stage == NV50CC_STAGE_FROM_TEXT || source->stage == shader->stage)
         VECTOR_PUSH(context->arena, &list->shaders, shader);
 }

@@ -22,6 +22,7 @@ struct global {
     uint8_t written_lanes;
     bool is_read;
     uint32_t last_scope;
+    struct global *next_unread;
 };
 
 struct overload {
@@ -38,6 +39,8 @@ struct binding {
     bool is_read;              /* in `scope` */
     struct global *globals;    /* the latest first */
     struct global *last_begun; /* of the prologue's temporaries */
+    struct global *unread;     /* those of them that are written but not yet read, latest first */
+    bool has_named_global;     /* one that is no temporary */
     struct overload *overloads;
     const struct ir_type *type;
 };
@@ -67,7 +70,7 @@ struct reader {
     struct ir_builder builder;
     struct ir_context *context;
     const struct settings *settings;
-    struct nv50cc_bytes text; /* all of the source */
+
     bool is_own_format;
     bool has_every_signature; /* the functions further on have been declared */
     bool is_looking_ahead;    /* for them, so that their parameters must not be bound */
@@ -105,7 +108,7 @@ struct mention {
 
 /* Reads the shader at the cursor, which moves past it. Our own format names its own stage. */
 struct ir_shader *ir_read_shader(struct ir_context *context, struct scanner *scanner,
-                                 struct nv50cc_bytes text, enum nv50cc_stage stage);
+                                 enum nv50cc_stage stage);
 
 /* Declares every function from the current item on, for a call that comes before its callee. */
 void ir_read_remaining_signatures(struct reader *reader);

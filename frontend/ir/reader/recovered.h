@@ -17,15 +17,16 @@ struct declared {
 };
 
 struct inferred {
-    const char *spelling; /* interned, with any address */
+
     const struct ir_type *type;
     const char *loss; /* NULL, or what could not be inferred; the type is then only a filler */
 };
 
 struct ir_recovered {
     VECTOR(struct declared) declared;
-    VECTOR(struct inferred) inferred;
-    bool has_inferred;
+    struct inferred *inferred; /* by the name id of the spelling, address and all */
+    uint32_t inferred_count;
+
     uint8_t producer; /* 0 until needed; then as the ir_producer option counts */
     uint8_t notes;    /* a bit for each note that has been logged */
 };
@@ -36,7 +37,7 @@ struct ir_recovered *recovered_facts(struct ir_context *context);
 const struct declared *find_declared(const struct ir_recovered *recovered, enum declared_kind kind,
                                      struct word name);
 
-/* Fills `inferred` from every IR source of the request, or else from `text`. */
-void infer_types(struct ir_context *context, struct nv50cc_bytes text);
+/* Fills `inferred` from every IR source of the request. */
+void infer_types(struct ir_context *context);
 
 #endif

@@ -249,8 +249,7 @@ read_item(struct reader *reader)
 }
 
 struct ir_shader *
-ir_read_shader(struct ir_context *context, struct scanner *scanner, struct nv50cc_bytes text,
-               enum nv50cc_stage stage)
+ir_read_shader(struct ir_context *context, struct scanner *scanner, enum nv50cc_stage stage)
 {
     struct ir_shader *shader = ir_new_shader(context, stage);
     struct reader reader = {
@@ -258,7 +257,7 @@ ir_read_shader(struct ir_context *context, struct scanner *scanner, struct nv50c
         .builder = ir_builder_start(context, shader),
         .context = context,
         .settings = context->compilation->settings,
-        .text = text,
+
         .deepest = LIMIT_NESTING,
     };
     scan_open(&reader.scanner);
