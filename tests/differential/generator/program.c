@@ -22,10 +22,13 @@ static const char samplers[] = "uniform sampler2D quarters, levels;\n"
                                "uniform samplerCube cube;\n"
                                "uniform sampler2DShadow shadow;\n";
 
+/* Mesa drops the swizzle in ba[1].zyxx[i], so the block's vectors are read negated. */
 static const struct variable uniform_variables[] = {
-    {"table", {KIND_FLOAT, 1}, 5}, {"ba", {KIND_FLOAT, 3}, 4},  {"m3", {KIND_FLOAT, 3}, 3},
-    {"ua", {KIND_FLOAT, 2}, 40},   {"u", {KIND_FLOAT, 4}},      {"uf", {KIND_FLOAT, 1}},
-    {"bk", {KIND_INT, 1}},         {"k", {KIND_INT, 4}},        {"ku", {KIND_UINT, 3}, 2},
+    {"table", {KIND_FLOAT, 1}, 5}, {"(-ba[$i & 3])", {KIND_FLOAT, 3}},
+    {"(-ba[1])", {KIND_FLOAT, 3}}, {"m3", {KIND_FLOAT, 3}, 3},
+    {"ua", {KIND_FLOAT, 2}, 40},   {"u", {KIND_FLOAT, 4}},
+    {"uf", {KIND_FLOAT, 1}},       {"bk", {KIND_INT, 1}},
+    {"k", {KIND_INT, 4}},          {"ku", {KIND_UINT, 3}, 2},
     {"kb", {KIND_BOOL, 2}},        {"us", {KIND_STRUCT, 1}, 2},
 };
 
