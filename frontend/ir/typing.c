@@ -227,7 +227,7 @@ block_misfit(const struct ir_variable *variable)
     const struct ir_type *element = ir_without_arrays(variable->type);
     if (variable->mode < IR_MODE_UNIFORM || variable->mode == IR_MODE_SYSTEM_VALUE)
         return "cannot be a block or a member of one";
-    if (element->base == IR_INTERFACE)
+    if (!block || element->base == IR_INTERFACE)
         return block && ir_types_match(element, block) ? NULL : "must name its type as its block";
     if (variable->block_field >= block->length ||
         strcmp(block->fields[variable->block_field].name, variable->name) != 0)

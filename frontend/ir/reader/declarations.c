@@ -24,8 +24,9 @@ find_inferred(struct reader *reader, struct word name)
     if (!recovered->inferred)
         infer_types(reader->context);
     uint32_t id = ir_name_id(bind_word(reader, name)->name);
-    return id < recovered->inferred_count && recovered->inferred[id].type ? &recovered->inferred[id]
-                                                                          : NULL;
+    if (!recovered->inferred || id >= recovered->inferred_count || !recovered->inferred[id].type)
+        return NULL;
+    return &recovered->inferred[id];
 }
 
 static bool

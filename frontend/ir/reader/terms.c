@@ -71,9 +71,9 @@ term_field(struct solver *solver, struct term *record, struct word name)
 {
     record = term_root(record);
     const char *interned = ir_intern(solver->context, name.text, name.length);
-    for_each_item (field, &record->fields)
-        if (field->name == interned)
-            return field->term;
+    for (uint32_t i = 0; i < record->fields.count; i++)
+        if (record->fields.items[i].name == interned)
+            return record->fields.items[i].term;
 
     const struct ir_type *known = record->known;
     int index = known && ir_is_record(known) ? ir_find_field(known, name.text, name.length) : -1;
