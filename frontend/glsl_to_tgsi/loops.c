@@ -10,6 +10,9 @@
  * an input or a sampler may go further, since unrolling saves it from local memory or choices. */
 enum { MOST_ITERATIONS = 32, MOST_COST = 26 * MOST_ITERATIONS, INDEXING_ALLOWANCE = 8 };
 
+/* Folding takes time too: the most steps for one nest of loops, and for all the nests that fail. */
+enum { MOST_STEPS = 1 << 18, MOST_WASTED_STEPS = 1 << 22 };
+
 /* As in `do { ... } while (false)`. */
 static bool
 only_breaks(const struct ir_block *block)
@@ -59,6 +62,7 @@ unroll(struct translator *translator, const struct region *region)
         if (!goes_on(outcomes) || translator->unrolling_failed)
             return outcomes;
 
+        translator->cost++; /* or nested loops that fold would be free */
         uint32_t allowance = translator->computed_indices > indices_before ? INDEXING_ALLOWANCE : 1;
         if (leaves(outcomes) || iterations > MOST_ITERATIONS ||
             translator->cost - cost_before > MOST_COST * allowance ||
@@ -73,9 +77,9 @@ unroll(struct translator *translator, const struct region *region)
 static unsigned
 try_unrolling(struct translator *translator, const struct ir_statement *loop)
 {
-    enum { MOST_STEPS = 1 << 18 }; /* nested loops that emit nothing still take time */
     struct tgsi_program *program = translator->program;
     write_pending_homes(translator);
+    uint32_t steps_before = translator->steps_left;
     uint32_t instruction_count = program->instructions.count;
     uint32_t immediate_count = program->immediates.count;
     if (translator->unrolling_depth++ == 0)
@@ -92,6 +96,8 @@ try_unrolling(struct translator *translator, const struct ir_statement *loop)
     program->instructions.count = instruction_count;
     program->immediates.count = immediate_count;
     translator->pending_homes.count = 0;
+    translator->wasted_steps += steps_before - translator->steps_left;
+    translator->steps_left = steps_before;
     translator->unrolling_failed = translator->unrolling_depth > 0;
     return 0;
 }
@@ -132,7 +138,8 @@ unsigned
 translate_loop(struct translator *translator, const struct ir_statement *loop)
 {
     unsigned outcomes = 0;
-    if (!translator->compilation->settings->disabled[PASS_LOOP_UNROLLING])
+    if (!translator->compilation->settings->disabled[PASS_LOOP_UNROLLING] &&
+        (translator->wasted_steps < MOST_WASTED_STEPS || translator->unrolling_depth))
         outcomes = try_unrolling(translator, loop);
     if (translator->unrolling_failed)
         return FALLS_THROUGH;

@@ -204,6 +204,7 @@ struct translator {
     uint32_t block_depth;
     uint32_t unrolling_depth;
     uint32_t unrolling_steps_end; /* the `steps_left` at which unrolling gives up */
+    uint32_t wasted_steps;        /* on copies that were dropped */
     bool unrolling_failed;        /* the walk is on its way back to the outermost unrolled loop */
     uint32_t computed_indices;    /* counts those into arrays that Tesla cannot index cheaply */
     uint32_t *function_scans;     /* by function id: the last scan for writes that saw it */

@@ -290,3 +290,11 @@ TEST(nested_loops_are_not_tried_over_and_over)
     text_append_string(&body, "o.x += 1.0;");
     assert_contains(listing("", text_string(&body)), "BGNLOOP");
 }
+
+TEST(failed_tries_at_unrolling_do_not_count_towards_the_limit)
+{
+    struct text body = {.arena = test_arena()};
+    for (int loop = 0; loop < 4 * 100; loop++)
+        text_printf(&body, "for (int i = 0; i < 30; i++) %s", loop % 4 == 3 ? "o = vec4(1);" : "");
+    assert_contains(listing("", text_string(&body)), "BGNLOOP");
+}
