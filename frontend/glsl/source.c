@@ -69,6 +69,7 @@ sources_add(struct sources *sources, struct arena *arena, struct nv50cc_bytes by
     memset(end, 0, SOURCE_PADDING);
 
     file->end = end;
+    file->warned_to = text;
 
     file->first_position = sources->next_position;
     sources->next_position += end - text;

@@ -26,6 +26,7 @@ struct source_file {
     uint32_t first_position; /* that of text[0] */
     VECTOR(uint32_t) joints; /* the offsets where a line was joined to the one before */
     VECTOR(struct line_mark) marks;
+    const char *warned_to; /* some text is read twice, and need not be warned of twice */
 
     /* The offset that was last asked about, as questions come nearly in order. */
     uint32_t counted_to;

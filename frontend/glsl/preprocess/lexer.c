@@ -91,12 +91,29 @@ starts_comment(const char *at)
     return at[0] == '/' && (at[1] == '/' || at[1] == '*');
 }
 
+static void
+warn_of_continued_comment(struct lexer *lexer, const char *start, const char *end)
+{
+    struct source_file *file = lexer->file;
+    if (end <= file->warned_to || !source_has_joint(file, start, end))
+        return;
+    file->warned_to = end;
+    glsl_warning(lexer->unit, lexer_position(lexer, start),
+                 "this comment ends in a backslash, so it takes in the next line (the option %s "
+                 "prevents that)",
+                 option_table[OPTION_NO_LINE_CONTINUATIONS].name);
+}
+
 /* Gives what follows the comment, which for a line comment is its newline. */
 static const char *
 skip_comment(struct lexer *lexer, const char *start)
 {
-    if (start[1] == '/')
-        return rawmemchr(start, '\n');
+    if (start[1] == '/') {
+        const char *newline = rawmemchr(start, '\n');
+        if (UNLIKELY(lexer->file->joints.count))
+            warn_of_continued_comment(lexer, start, newline);
+        return newline;
+    }
 
     const char *end = lexer->file->end;
     const char *slash = start + 2;
@@ -191,12 +208,6 @@ lex_uncommon(struct lexer *lexer, struct token *token)
         lex_number(lexer, token);
     } else if (starts_comment(at)) {
         lexer->at = skip_comment(lexer, at);
-        if (at[1] == '/' && lexer->file->joints.count &&
-            source_has_joint(lexer->file, at, lexer->at))
-            glsl_warning(lexer->unit, token->position,
-                         "this comment ends in a backslash, so it takes in the next line (the "
-                         "option %s prevents that)",
-                         option_table[OPTION_NO_LINE_CONTINUATIONS].name);
         return false;
     } else if (byte_class(*at) >= BYTE_OPERATOR) {
         lex_operator(lexer, token, byte_class(*at) - BYTE_OPERATOR);
