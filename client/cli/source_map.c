@@ -3,6 +3,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+enum { MOST_LINES = 1 << 20 };
+
 static int
 compare_lines(const void *left, const void *right)
 {
@@ -49,7 +51,7 @@ source_map_build(struct arena *arena, const struct nv50cc_shader *shader)
     const char *at = shader->source.data, *end = at + shader->source.size;
 
     /* No line is better than a wrong one, so the map ends where the numbers are in doubt. */
-    for (int depth = 0; at < end; at += line.text.size + 1) {
+    for (int depth = 0; at < end && line.index < MOST_LINES; at += line.text.size + 1) {
         const char *newline = memchr(at, '\n', end - at);
         line.text = (struct nv50cc_bytes){at, (newline ?: end) - at};
         VECTOR_PUSH(arena, &map.lines, line);

@@ -127,14 +127,17 @@ read_bytes(struct arena *arena, const char *path, size_t limit, struct nv50cc_by
     bool is_input = !strcmp(path, "-");
     int fd = is_input ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC);
     struct text text = {.arena = arena};
-    int error = fd >= 0 && read_all(fd, limit, &text) ? 0 : errno;
+    bool whole = fd >= 0 && read_all(fd, limit, &text);
+    int error = errno;
     if (fd >= 0 && !is_input)
         close(fd);
 
-    *bytes = (struct nv50cc_bytes){text.bytes.items, text.bytes.count};
+    *bytes = (struct nv50cc_bytes){text_string(&text), text.bytes.count};
+    if (whole)
+        return NULL;
     if (error == EFBIG)
         return arena_printf(arena, "%s: the file is over the limit of %zu MiB", path, limit >> 20);
-    return error ? arena_printf(arena, "%s: %s", path, strerror(error)) : NULL;
+    return arena_printf(arena, "%s: %s", path, strerror(error));
 }
 
 const char *

@@ -190,9 +190,9 @@ add_include(struct program *program, const struct section *section)
     const char *source = after_line(name);
     struct nv50cc_include include = {arena_copy_string(program->arena, name, strcspn(name, "\n")),
                                      {source, section->text + section->size - source}};
-    for_each_item (earlier, &program->includes) {
-        if (!strcmp(earlier->path, include.path)) {
-            *earlier = include;
+    for (size_t i = 0; i < program->includes.count; i++) {
+        if (!strcmp(program->includes.items[i].path, include.path)) {
+            program->includes.items[i] = include;
             return;
         }
     }

@@ -16,6 +16,9 @@ static const char system_socket[] = "/run/nv50cc/socket";
 /* Lets a large request go out in one call. */
 enum { SEND_BUFFER_BYTES = 1 << 20 };
 
+/* A host that vanishes closes nothing. After this long unacknowledged, another is tried. */
+enum { SILENT_HOST_MS = 10000 };
+
 static bool
 dial_path(const char *path, int *fd, struct failure *failure)
 {
@@ -117,6 +120,7 @@ dial_one_of(const struct addrinfo *choices, unsigned attempt, int *fd)
     if (*fd < 0)
         return false;
     setsockopt(*fd, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
+    setsockopt(*fd, IPPROTO_TCP, TCP_USER_TIMEOUT, &(int){SILENT_HOST_MS}, sizeof(int));
     if (connect(*fd, choice->ai_addr, choice->ai_addrlen) == 0 || errno == EINPROGRESS)
         return true;
     close(*fd);

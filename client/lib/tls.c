@@ -17,13 +17,13 @@
     X(ERR_get_error)                                                                               \
     X(ERR_reason_error_string)                                                                     \
     X(SSL_CTX_ctrl)                                                                                \
-    X(SSL_CTX_free) X(SSL_CTX_load_verify_file) X(SSL_CTX_new)                                     \
-        X(SSL_CTX_set_default_passwd_cb_userdata) X(SSL_CTX_set_verify)                            \
-            X(SSL_CTX_use_PrivateKey_file) X(SSL_CTX_use_certificate_chain_file) X(SSL_ctrl)       \
-                X(SSL_free) X(SSL_get_error) X(SSL_get_verify_result) X(SSL_is_init_finished)      \
-                    X(SSL_new) X(SSL_read) X(SSL_set1_host) X(SSL_set_bio)                         \
-                        X(SSL_set_connect_state) X(SSL_write) X(TLS_client_method)                 \
-                            X(X509_verify_cert_error_string)
+    X(SSL_CTX_free)                                                                                \
+    X(SSL_CTX_load_verify_file) X(SSL_CTX_new) X(SSL_CTX_set_default_passwd_cb_userdata)           \
+        X(SSL_CTX_set_verify) X(SSL_CTX_use_PrivateKey_file) X(SSL_CTX_use_certificate_chain_file) \
+            X(SSL_ctrl) X(SSL_free) X(SSL_get_error) X(SSL_get_verify_result)                      \
+                X(SSL_is_init_finished) X(SSL_new) X(SSL_read) X(SSL_set1_host) X(SSL_set_bio)     \
+                    X(SSL_set_connect_state) X(SSL_write) X(TLS_client_method)                     \
+                        X(X509_verify_cert_error_string)
 
 enum { RECORD_BYTES = 16 << 10 };
 

@@ -58,7 +58,7 @@ static _Thread_local struct {
 #define nir_to_tgsi_get_compiler_options private_nir_to_tgsi_get_compiler_options
 #define pipe_shader_state_to_tgsi_tokens private_pipe_shader_state_to_tgsi_tokens
 #undef NIR_TO_TGSI_H
-#include "nir/nir_to_tgsi.c"
+#include "nir/nir_to_tgsi.c" // NOLINT(bugprone-suspicious-include)
 
 static int
 shader_capability(struct pipe_screen *screen, enum pipe_shader_type stage,

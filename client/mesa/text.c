@@ -11,7 +11,7 @@
 #define tgsi_dump_to_file private_tgsi_dump_to_file
 #define tgsi_swizzle_names private_tgsi_swizzle_names
 #undef TGSI_DUMP_H
-#include "tgsi/tgsi_dump.c"
+#include "tgsi/tgsi_dump.c" // NOLINT(bugprone-suspicious-include)
 
 enum { USUAL_BYTES_PER_TOKEN = 16, LONGEST_PIECE = 128 };
 

@@ -342,7 +342,8 @@ __attribute__((visibility("default"))) int
 ioctl(int fd, unsigned long request, ...)
 {
     static int (*next_ioctl)(int, unsigned long, ...);
-    next_ioctl = next_ioctl ?: dlsym(RTLD_NEXT, "ioctl");
+    if (!next_ioctl)
+        next_ioctl = dlsym(RTLD_NEXT, "ioctl");
 
     va_list arguments;
     va_start(arguments, request);
