@@ -8,28 +8,41 @@
 #include <stdlib.h>
 
 #define OPENSSL_FUNCTIONS(X)                                                                       \
-    X(BIO_ctrl_pending)                                                                            \
-    X(BIO_new)                                                                                     \
-    X(BIO_read)                                                                                    \
-    X(BIO_s_mem)                                                                                   \
-    X(BIO_write)                                                                                   \
-    X(ERR_clear_error)                                                                             \
-    X(ERR_get_error)                                                                               \
-    X(ERR_reason_error_string)                                                                     \
-    X(SSL_CTX_ctrl)                                                                                \
-    X(SSL_CTX_free)                                                                                \
-    X(SSL_CTX_load_verify_file) X(SSL_CTX_new) X(SSL_CTX_set_default_passwd_cb_userdata)           \
-        X(SSL_CTX_set_verify) X(SSL_CTX_use_PrivateKey_file) X(SSL_CTX_use_certificate_chain_file) \
-            X(SSL_ctrl) X(SSL_free) X(SSL_get_error) X(SSL_get_verify_result)                      \
-                X(SSL_is_init_finished) X(SSL_new) X(SSL_read) X(SSL_set1_host) X(SSL_set_bio)     \
-                    X(SSL_set_connect_state) X(SSL_write) X(TLS_client_method)                     \
-                        X(X509_verify_cert_error_string)
+    X(BIO_ctrl_pending);                                                                           \
+    X(BIO_new);                                                                                    \
+    X(BIO_read);                                                                                   \
+    X(BIO_s_mem);                                                                                  \
+    X(BIO_write);                                                                                  \
+    X(ERR_clear_error);                                                                            \
+    X(ERR_get_error);                                                                              \
+    X(ERR_reason_error_string);                                                                    \
+    X(SSL_CTX_ctrl);                                                                               \
+    X(SSL_CTX_free);                                                                               \
+    X(SSL_CTX_load_verify_file);                                                                   \
+    X(SSL_CTX_new);                                                                                \
+    X(SSL_CTX_set_default_passwd_cb_userdata);                                                     \
+    X(SSL_CTX_set_verify);                                                                         \
+    X(SSL_CTX_use_PrivateKey_file);                                                                \
+    X(SSL_CTX_use_certificate_chain_file);                                                         \
+    X(SSL_ctrl);                                                                                   \
+    X(SSL_free);                                                                                   \
+    X(SSL_get_error);                                                                              \
+    X(SSL_get_verify_result);                                                                      \
+    X(SSL_is_init_finished);                                                                       \
+    X(SSL_new);                                                                                    \
+    X(SSL_read);                                                                                   \
+    X(SSL_set1_host);                                                                              \
+    X(SSL_set_bio);                                                                                \
+    X(SSL_set_connect_state);                                                                      \
+    X(SSL_write);                                                                                  \
+    X(TLS_client_method);                                                                          \
+    X(X509_verify_cert_error_string)
 
 enum { RECORD_BYTES = 16 << 10 };
 
 static struct {
-#define DECLARE(name) __typeof__(name) *(name);
-    OPENSSL_FUNCTIONS(DECLARE)
+#define DECLARE(name) __typeof__(&(name)) name // NOLINT(bugprone-macro-parentheses)
+    OPENSSL_FUNCTIONS(DECLARE);
     bool loaded;
 } openssl;
 
@@ -44,8 +57,8 @@ load_openssl(void)
 {
     void *library = dlopen("libssl.so.3", RTLD_NOW | RTLD_LOCAL);
     bool found = library;
-#define LOOK_UP(name) found = found && (openssl.name = dlsym(library, #name));
-    OPENSSL_FUNCTIONS(LOOK_UP)
+#define LOOK_UP(name) found = found && (openssl.name = dlsym(library, #name))
+    OPENSSL_FUNCTIONS(LOOK_UP);
     openssl.loaded = found;
 }
 
