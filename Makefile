@@ -12,7 +12,7 @@ PACKAGES := gcc libc6-dev pkg-config protobuf-c-compiler libprotobuf-c-dev libev
 	libsqlite3-dev libssl-dev libseccomp-dev libsystemd-dev libhiredis-dev libjansson-dev \
 	libpng-dev libcmocka-dev redis-server openssl
 CI_PACKAGES := clang clang-format clang-tidy libclang-rt-dev python3 flake8 mypy xz-utils \
-	libegl-dev libgl-dev libegl-mesa0 libgl1-mesa-dri
+	libegl-dev libgl-dev libegl-mesa0 libgl1-mesa-dri libdrm-dev python3-protobuf protobuf-compiler
 
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla \
 	-Wno-missing-field-initializers
