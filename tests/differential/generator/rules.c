@@ -125,7 +125,7 @@ static const struct rule integer_rules[] = {
     {"@T($U)"},
     {"@T(abs($W))"},
     {"@T(floatBitsToInt($W) & 0x7fffffff)"},
-    {"@T(floatBitsToUint(-(abs($F) + 1.0)))"},
+    {"@T(floatBitsToUint(-(abs($F) + 2.0)))"}, /* Mesa takes the bits of -1.0 or 0 for -b2f */
     {"@T(textureSize(levels, k.y & 3).x)", NEEDS(TEXTURES)}, /* llvmpipe reads one lane's level */
 };
 

@@ -66,7 +66,7 @@ make_array(struct generator *generator)
     bool is_matrix = array.type.kind == KIND_FLOAT && array.type.width > 1 && array.length <= 4 &&
                      chance(generator, 50);
     if (is_matrix)
-        array.name = new_name(generator, 'm');
+        array.name = new_name(generator, 'M');
     const char *type =
         is_matrix ? arena_printf(generator->arena, "mat%ux%u", array.length, array.type.width)
                   : arena_printf(generator->arena, "@T[%u]", array.length);
@@ -112,7 +112,7 @@ make_array_copy(struct generator *generator)
 {
     const struct variable *found =
         pick_variable(generator, (struct type){pick_type(generator).kind}, true);
-    if (!found || !found->length || found->name[0] == 'm')
+    if (!found || !found->length || found->name[0] == 'M')
         return NULL;
     struct variable original = *found, copy = original;
     copy.name = new_name(generator, 'a');
