@@ -27,6 +27,7 @@ struct worker {
     bool reported;
     bool retired; /* takes no more jobs */
     bool hung_up;
+    bool lost; /* hung up without having been retired */
     bool idle_priority;
 
     bool busy;
@@ -92,14 +93,17 @@ bury_if_gone(struct worker *worker)
 {
     if (!worker->hung_up || worker->process)
         return;
-    char message[128] = "the compiler crashed";
-    if (WIFSIGNALED(worker->exit_status))
-        snprintf(message, sizeof message, "the compiler crashed (%s)",
-                 strsignal(WTERMSIG(worker->exit_status)));
+    const char *cause =
+        WIFSIGNALED(worker->exit_status) ? strsignal(WTERMSIG(worker->exit_status)) : "Exited";
+    bool had_job = worker->busy && worker->reported && !worker->job_unread;
+    if (worker->lost && !had_job)
+        log_line(LOG_WARNING, "a worker died between jobs (%s)", cause);
+    char message[128];
+    snprintf(message, sizeof message, "the compiler crashed (%s)", cause);
     struct result crash = {NV50CC__REPLY_ENVELOPE__OUTCOME__CRASHED, message};
     struct result unseen = {NV50CC__REPLY_ENVELOPE__OUTCOME__UNAVAILABLE,
                             "no worker could be started"};
-    end_job(worker, worker->reported && !worker->job_unread ? &crash : &unseen);
+    end_job(worker, had_job ? &crash : &unseen);
     free_worker(worker);
 }
 
@@ -109,7 +113,8 @@ on_closed(void *owner, int error)
     struct worker *worker = owner;
     /* A socket that is closed with bytes unread resets its peer. */
     worker->job_unread = error == ECONNRESET || channel_unsent_bytes(&worker->channel) > 0;
-    worker->pool->restarts += !worker->retired;
+    worker->lost = !worker->retired;
+    worker->pool->restarts += worker->lost;
     channel_close(&worker->channel);
     worker->hung_up = true;
     retire(worker);

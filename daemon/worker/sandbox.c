@@ -34,8 +34,9 @@ static const int harmless_calls[] = {
 };
 
 static const int sanitizer_calls[] = {
-    SCMP_SYS(write),       SCMP_SYS(mmap),  SCMP_SYS(mprotect),     SCMP_SYS(madvise),
-    SCMP_SYS(sigaltstack), SCMP_SYS(futex), SCMP_SYS(rt_sigaction), SCMP_SYS(sched_yield),
+    SCMP_SYS(write),        SCMP_SYS(mmap),        SCMP_SYS(mprotect),
+    SCMP_SYS(madvise),      SCMP_SYS(sigaltstack), SCMP_SYS(futex),
+    SCMP_SYS(rt_sigaction), SCMP_SYS(sched_yield), SCMP_SYS(ioctl),
 };
 
 bool

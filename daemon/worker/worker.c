@@ -76,7 +76,7 @@ send_answer(int channel, uint64_t id, struct answer answer)
     uint8_t head[FRAME_HEAD_LIMIT];
     struct iovec parts[] = {
         {head, frame_write_head(head, &envelope.base, answer.body.size)},
-        {(char *)answer.body.data, answer.body.size},
+        {(char *)(answer.body.size ? answer.body.data : ""), answer.body.size},
     };
     /* Only a stop signal can cut a write short. */
     while (parts[0].iov_len + parts[1].iov_len > 0) {
