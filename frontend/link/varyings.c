@@ -208,7 +208,8 @@ check_limits(const struct crossing *crossing)
                        words, GEOMETRY_OUTPUT_WORDS);
     }
     if (producer && is_fragment(consumer)) {
-        unsigned words = 4 + producer->outputs.clip_count + producer->outputs.cull_count +
+        unsigned distances = producer->outputs.clip_count + producer->outputs.cull_count;
+        unsigned words = 4 + (distances ? distances : linker->request->variant.clip_plane_count) +
                          live_words(&consumer->inputs);
         if (words > RESULT_MAP_WORDS)
             link_fatal(

@@ -90,7 +90,7 @@ TEST(what_gl_may_replace_is_not_propagated)
 }
 
 static const struct link_result *
-link_floats(unsigned count)
+link_floats(unsigned count, unsigned clip_planes)
 {
     const char *vertex =
         arena_printf(test_arena(),
@@ -100,15 +100,23 @@ link_floats(unsigned count)
     const char *fragment = arena_printf(
         test_arena(),
         "varying float v[%u]; uniform int i; void main() { gl_FragColor = vec4(v[i]); }", count);
-    return TRY_LINK(SHADERS(VERTEX(vertex), FRAGMENT(fragment)));
+    return TRY_LINK(SHADERS(VERTEX(vertex), FRAGMENT(fragment)),
+                    .variant.clip_plane_count = clip_planes);
 }
 
 TEST(varyings_are_packed_only_when_they_must_be)
 {
-    assert_int_equal(linked_input_mask(link_floats(15), F, GENERIC, FIRST_OWN + 14), TGSI_X);
-    assert_int_equal(link_floats(16)->program.stages[F]->inputs.count, 4);
-    assert_int_equal(linked_input_mask(link_floats(60), F, GENERIC, FIRST_OWN + 14), TGSI_XYZW);
-    assert_contains(link_errors(link_floats(61)), "17 vectors, and the limit is 16");
+    assert_int_equal(linked_input_mask(link_floats(15, 0), F, GENERIC, FIRST_OWN + 14), TGSI_X);
+    assert_int_equal(link_floats(16, 0)->program.stages[F]->inputs.count, 4);
+    assert_int_equal(linked_input_mask(link_floats(60, 0), F, GENERIC, FIRST_OWN + 14), TGSI_XYZW);
+    assert_contains(link_errors(link_floats(61, 0)), "17 vectors, and the limit is 16");
+}
+
+TEST(user_clip_planes_take_room_from_varyings)
+{
+    assert_int_equal(link_floats(15, 1)->program.stages[F]->inputs.count, 4);
+    assert_true(link_floats(56, 4)->reply.compiled);
+    assert_contains(link_errors(link_floats(57, 4)), "65 components");
 }
 
 TEST(cull_distances_follow_clip_distances_without_gaps)
