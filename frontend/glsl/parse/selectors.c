@@ -23,7 +23,9 @@ check_constant_index(struct parser *parser, struct ir_expr *whole, struct value 
         return;
     }
     const struct ir_variable *root = count ? NULL : ir_root_variable(whole);
-    if (root && root->builtin)
+    bool picks_vertex = root && whole->op == IR_OP_VARIABLE && root->mode == IR_MODE_INPUT &&
+                        stage_is(parser, NV50CC_STAGE_GEOMETRY);
+    if (root && root->builtin && !picks_vertex)
         parser_check_builtin_length(parser, root, number + 1u, index.position);
 }
 
