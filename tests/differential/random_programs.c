@@ -60,6 +60,11 @@ choose_variant(const struct campaign *campaign, struct arena *arena, uint64_t se
     };
     if (options.through_tgsi)
         choose_capabilities(arena, &random, &options.request);
+    if (!options.through_tgsi && random_percent(&random, 20)) {
+        static const struct nv50cc_option no_pool = {"no_constant_pool"};
+        options.request.options = &no_pool;
+        options.request.option_count = 1;
+    }
 
     VECTOR(const char *) disabled = {0};
     unsigned percent = disables_passes ? 5 + random_below(&random, 60) : 0;
