@@ -49,17 +49,16 @@ struct invocation {
     uint32_t vertex_id, instance_id;
     float window[3];
     bool back_facing;
+    bool discarded; /* a result */
 
     /* A geometry shader reads the `inputs` of its vertices, and fills the `outputs` of as many of
      * `emitted` as the program's largest number of vertices. */
     const struct invocation *vertices;
-    unsigned vertex_count;
     struct invocation *emitted;
-    unsigned emitted_count;
+    unsigned vertex_count, emitted_count;
 
     union word outputs[PROGRAM_REGISTERS][4];
     uint8_t written[PROGRAM_REGISTERS]; /* a mask of components */
-    bool discarded;
 };
 
 /* Never NULL: see `error`. Uniforms start at their initial values. */

@@ -110,11 +110,10 @@ TEST(lanes_leave_a_loop_one_by_one_and_meet_after_it)
     rig_set_words(rig, 0, (uint32_t[]){3, 0, 1, 5});
     for (unsigned quirks = 0; quirks < SIM_QUIRK_COMBINATIONS; quirks++) {
         rig->environment.quirks = quirks;
-        assert_clean(rig, FETCH(0, 0), SET(1, 0), INSN(BREAKADDR, NOTHING, .target = AT(8)),
-                     TEST_REGISTER(0), INSN(BREAK, NOTHING, WHEN(IF_E)),
-                     INSN(IADD, R(1), FROM(R(1), R(0))),
-                     INSN(IADD, R(0), FROM(R(0), IMMEDIATE(-1))),
-                     INSN(BRA, NOTHING, .target = AT(3)), EXIT);
+        assert_clean(
+            rig, FETCH(0, 0), SET(1, 0), INSN(BREAKADDR, NOTHING, .target = AT(8)),
+            TEST_REGISTER(0), INSN(BREAK, NOTHING, WHEN(IF_E)), INSN(IADD, R(1), FROM(R(1), R(0))),
+            INSN(IADD, R(0), FROM(R(0), IMMEDIATE(-1))), INSN(BRA, NOTHING, .target = AT(3)), EXIT);
         assert_lanes(rig->warp.registers[1], 6, 0, 1, 15);
         assert_int_equal(rig->warp.steps, 3 + 5 * 5 + 2 + 1);
     }
@@ -183,7 +182,8 @@ TEST(indexed_outputs_and_narrow_locals_land_where_they_should)
 {
     struct rig *rig = rig_new(NV50CC_STAGE_VERTEX);
     rig_set_words(rig, 0, (uint32_t[]){0, 1, 1, 0});
-    assert_clean(rig, SET(0, 0x12348765), INSN(STORE_LOCAL, LOCAL(4), FROM(R(0)), .access = ISA_B32),
+    assert_clean(rig, SET(0, 0x12348765),
+                 INSN(STORE_LOCAL, LOCAL(4), FROM(R(0)), .access = ISA_B32),
                  INSN(LOAD_LOCAL, R(1), FROM(LOCAL(4)), .access = ISA_S16),
                  INSN(SHL_ADDRESS, ADDRESS(2), FROM(INPUT(0), IMMEDIATE(2))),
                  INSN(STORE_OUTPUT, OUTPUT(8), FROM(R(1)), .address = 2), EXIT);

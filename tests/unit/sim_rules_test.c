@@ -4,7 +4,7 @@
 #define VERTEX_RIG rig_new(NV50CC_STAGE_VERTEX)
 #define FRAGMENT_RIG rig_new(NV50CC_STAGE_FRAGMENT)
 #define EXIT_WORDS 0xf0000001, 0xe0000781
-#define SHORT_MOVE 0x10008000 | 63 << 9
+#define SHORT_MOVE (0x10008000 | 63 << 9)
 
 static const uint32_t texels[6 * 4];
 static const struct sim_texture plane = {SIM_TEXTURE_2D, .level_count = 1,

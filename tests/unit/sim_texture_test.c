@@ -37,7 +37,8 @@ look_up(const struct sim_texture *texture, struct isa_insn lookup, const float f
 static const uint32_t *
 red_at_level(const struct sim_texture *texture, const float coordinates[4], float lod)
 {
-    return look_up(texture, INSN(TEXLOD, R(0), TEXTURE(1, 2)), coordinates, float_to_bits(lod), 0, 0)
+    return look_up(texture, INSN(TEXLOD, R(0), TEXTURE(1, 2)), coordinates, float_to_bits(lod), 0,
+                   0)
         ->warp.registers[0];
 }
 
