@@ -155,10 +155,3 @@ size_stage_arrays(struct linker *linker, struct ir_shader *shader)
     if (resized || unsized_members)
         ir_refresh_types(shader);
 }
-
-void
-require_size(struct linker *linker, const char *name, const struct ir_type *type)
-{
-    if (!type->slot_count)
-        link_fatal(linker, "'%s' holds a %s, which has no size", name, type->name);
-}

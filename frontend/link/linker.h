@@ -257,8 +257,6 @@ struct ir_shader *link_functions(struct linker *linker, struct ir_shader **shade
 void size_stage_arrays(struct linker *linker, struct ir_shader *shader);
 const struct ir_type *implicit_array_type(struct linker *linker,
                                           const struct ir_variable *variable);
-/* Printed IR can leave an inner dimension unsized, which no use can put right. */
-void require_size(struct linker *linker, const char *name, const struct ir_type *type);
 void check_stage(struct linker *linker, const struct ir_shader *shader);
 bool uses_per_vertex(const struct ir_shader *shader, enum ir_mode mode);
 

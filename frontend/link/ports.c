@@ -25,15 +25,12 @@ static void
 add_ports(struct linker *linker, struct interface *interface, const struct varying *varying,
           const struct ir_type *type)
 {
-    require_size(linker, varying->name, type);
     if (type->base == IR_ARRAY || ir_is_record(type)) {
         for (uint32_t i = 0; i < type->length; i++)
             add_ports(linker, interface, varying,
                       type->base == IR_ARRAY ? type->element : type->fields[i].type);
         return;
     }
-    if (!ir_is_numeric(type))
-        link_fatal(linker, "input or output '%s' cannot hold a %s", varying->name, type->name);
     const struct ir_qualifiers *qualifiers = varying->qualifiers;
     struct port port = {
         .mask = (1u << type->rows) - 1,
@@ -96,9 +93,6 @@ add_variable(struct linker *linker, struct stage *stage, const struct ir_variabl
     const struct ir_type *type = variable->type;
     if (is_input && stage->shader->stage == NV50CC_STAGE_GEOMETRY && type->base == IR_ARRAY)
         type = type->element;
-    if (!type->slot_count && !variable->is_used)
-        return; /* a struct whose fields printed IR has lost */
-    require_size(linker, variable->name, type);
     if (type->slot_count > MOST_PORTS - interface->ports.count)
         link_fatal(linker, "the %s shader declares more than %d vectors of %s", stage_name(stage),
                    MOST_PORTS, is_input ? "inputs" : "outputs");

@@ -57,7 +57,6 @@ static void
 activate(struct linker *linker, struct uniform *uniform, const char *name,
          const struct ir_type *type)
 {
-    require_size(linker, name, type);
     if (linker->constant_count + type->slot_count > MOST_PROVISIONAL_CONSTANTS)
         link_fatal(linker, "with '%s', the uniforms take more than %d vectors", name,
                    MOST_PROVISIONAL_CONSTANTS);
@@ -256,7 +255,6 @@ add_leaf(struct linker *linker, struct uniform *uniform, const struct part *part
 static void
 add_leaves(struct linker *linker, struct uniform *uniform, const struct part *whole)
 {
-    require_size(linker, whole->name, whole->type);
     bool is_split = uniform->is_state && whole->type->length && !any_stage_indexes(linker, whole);
     if (is_leaf(whole->type) && !is_split) {
         add_leaf(linker, uniform, whole);

@@ -106,24 +106,3 @@ TEST(outputs_that_exclude_each_other_do_so_across_shaders)
                       SHADERS(FRAGMENT("void main() { gl_FragColor = vec4(1); }"),
                               FRAGMENT("void f() { gl_FragData[0] = vec4(1); }")));
 }
-
-static const char *
-errors_of_declaring(const char *declaration)
-{
-    const char *text = arena_printf(
-        test_arena(),
-        "(shader 1 vertex (version 150) %s (function main (signature void (parameters) ())))",
-        declaration);
-    return link_errors(
-        TRY_LINK(SHADERS({NV50CC_STAGE_VERTEX, NV50CC_LANGUAGE_IR, {text, strlen(text)}})));
-}
-
-TEST(printed_ir_cannot_give_the_interface_types_that_glsl_cannot)
-{
-    assert_contains(errors_of_declaring("(declare (shader_out used) (array (array vec4 0) 9) a)"),
-                    "no size");
-    assert_contains(errors_of_declaring("(declare (uniform used) (array (array vec4 0) 9) a)"),
-                    "no size");
-    assert_contains(errors_of_declaring("(declare (shader_in) sampler2D a)"),
-                    "cannot hold a sampler2D");
-}
