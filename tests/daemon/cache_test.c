@@ -1,4 +1,5 @@
 #include "tests/support/samples.h"
+#include "util/text.h"
 
 #include <fcntl.h>
 #include <glob.h>
@@ -9,7 +10,7 @@
 #include <sys/resource.h>
 #include <sys/stat.h>
 
-enum { ENTRIES = 200 };
+enum { ENTRIES = 120 };
 
 static struct path
 store_file(const struct daemon *daemon)
@@ -228,13 +229,28 @@ TEST(a_full_or_read_only_file_system_costs_only_caching)
     daemon_destroy(daemon);
 }
 
+/* The reply repeats the uniforms' names, which makes it 0.3 to 8 KB at little cost. */
+static struct nv50cc_bytes
+body_with_long_names(unsigned number)
+{
+    struct arena scratch = *test_arena();
+    struct text source = {.arena = &scratch};
+    struct text sum = {.arena = &scratch};
+    for (unsigned i = 0; i < number % 11; i++) {
+        text_printf(&source, "uniform vec4 u%0800u;\n", i);
+        text_printf(&sum, " + u%0800u", i);
+    }
+    text_printf(&source, "void main() { gl_FragColor = vec4(%u.0)%s; }", number, text_string(&sum));
+    return body_of_source(text_string(&source));
+}
+
 /* Gives the most that the folder was seen to take. */
 static uint64_t
 write_replies(const struct daemon *daemon, struct peer *peer, unsigned *next, uint64_t bytes)
 {
     uint64_t peak = 0;
     for (uint64_t written = 0; written < bytes; ++*next) {
-        written += peer_ask(peer, (struct ask){0}, large_body(*next, *next % 150, 0)).body.size;
+        written += peer_ask(peer, (struct ask){0}, body_with_long_names(*next)).body.size;
         peak = MAX(peak, folder_bytes(daemon));
     }
     return peak;

@@ -1,4 +1,5 @@
 /* The daemon's one worker is stopped, so that its queue can be arranged at leisure. */
+#include "tests/support/network.h"
 #include "tests/support/samples.h"
 #include "util/text.h"
 
@@ -90,14 +91,21 @@ TEST(a_tenant_without_a_worker_gets_a_spare_despite_a_flood)
 
 TEST(many_connections_cannot_pass_their_tenants_quota)
 {
-    struct peer peer;
-    struct daemon *daemon = start_with_busy_worker(&peer);
+    int port = free_port();
+    struct daemon *daemon = daemon_start(
+        WORDS("--workers=1", arena_printf(test_arena(), "--metrics=127.0.0.1:%d", port)));
+    daemon_signal_workers(daemon, SIGSTOP);
     struct peer floods[40];
     for (unsigned i = 0; i < ARRAY_LENGTH(floods); i++) {
         floods[i] = peer_connect(daemon);
         for (unsigned j = 0; j < 60; j++)
             peer_send(&floods[i], (struct ask){0}, sample_body(100 + 60 * i + j));
     }
+    assert_eventually(strstr(http_get(port, "/metrics"), "\nnv50cc_requests_total 2048\n"));
+    struct peer app = peer_connect_app(daemon, "game");
+    peer_compile(&app, 1);
+    assert_contains(http_get(port, "/metrics"), "\nnv50cc_requests_total 2049\n");
+
     daemon_signal_workers(daemon, SIGCONT);
     for (unsigned i = 0; i < ARRAY_LENGTH(floods); i++) {
         for (unsigned j = 0; j < 60; j++)

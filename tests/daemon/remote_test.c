@@ -177,7 +177,7 @@ TEST(a_large_shader_compiled_on_one_daemon_hits_on_another)
 TEST(an_altered_or_moved_entry_is_never_served)
 {
     static const char *const alterations[] = {
-        "for _, k in ipairs(redis.call('KEYS', '*')) do redis.call('SETRANGE', k, 40, 'xyz') end",
+        ALTER_EVERY_ENTRY,
         "local k = redis.call('KEYS', '*'); local v = redis.call('GET', k[1]);"
         "redis.call('SET', k[1], redis.call('GET', k[2])); redis.call('SET', k[2], v)",
     };

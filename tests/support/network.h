@@ -24,6 +24,10 @@ struct nv50cc_client *open_tls_client(const struct daemon *keys, const char *nam
 /* The whole response, headers and all. */
 const char *http_get(int port, const char *path);
 
+/* For EVAL. */
+#define ALTER_EVERY_ENTRY                                                                          \
+    "for _, k in ipairs(redis.call('KEYS', '*')) do redis.call('SETRANGE', k, 40, 'xyz') end"
+
 struct redis_server {
     pid_t process;
     int port;

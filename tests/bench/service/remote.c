@@ -57,19 +57,43 @@ compare_with_compiling(struct nv50cc_client *first, struct nv50cc_client *second
            percentile(shared, ARRAY_LENGTH(shared), 50), "us");
 }
 
+enum { MISS_SAMPLES = 500, SLOW_STATEMENTS = 400 };
+
 /* The two take turns, so that whatever else the machine does falls on both. */
 static double
-time_misses_beside(struct nv50cc_client *client, struct nv50cc_client *baseline)
+time_misses_beside(struct nv50cc_client *client, struct nv50cc_client *baseline, unsigned first,
+                   unsigned statements)
 {
-    static unsigned next = 1000;
-    double times[2][500];
-    for (size_t i = 0; i < ARRAY_LENGTH(times[0]); i++) {
-        const struct nv50cc_request *request = large_request(next++, USUAL_STATEMENTS, USUAL_BYTES);
+    double times[2][MISS_SAMPLES];
+    for (size_t i = 0; i < MISS_SAMPLES; i++) {
+        const struct nv50cc_request *request = large_request(first + i, statements, USUAL_BYTES);
         times[0][i] = time_request(client, request, false, NV50CC_TIER_COMPILER);
+        usleep(500);
         times[1][i] = time_request(baseline, request, false, NV50CC_TIER_COMPILER);
+        usleep(500);
     }
-    return percentile(times[0], ARRAY_LENGTH(times[0]), 50) /
-           percentile(times[1], ARRAY_LENGTH(times[1]), 50);
+    return percentile(times[0], MISS_SAMPLES, 50) / percentile(times[1], MISS_SAMPLES, 50);
+}
+
+static void
+measure_broken_redis(struct redis_server *redis, struct nv50cc_client **clients)
+{
+    report("A miss with Redis, beside one without",
+           time_misses_beside(clients[0], clients[2], 1000, USUAL_STATEMENTS), "times");
+
+    time_misses(clients[1], 2000, SLOW_STATEMENTS, false);
+    redis_server_ask(redis, WORDS("EVAL", ALTER_EVERY_ENTRY, "0"));
+    report_at_most("  with its entry altered",
+                   time_misses_beside(clients[0], clients[2], 2000, SLOW_STATEMENTS), "times", 1.2);
+
+    kill(redis->process, SIGSTOP);
+    report_at_most("  with Redis frozen",
+                   time_misses_beside(clients[0], clients[2], 3000, USUAL_STATEMENTS), "times",
+                   1.2);
+    redis_server_kill(redis);
+    report_at_most("  with Redis killed",
+                   time_misses_beside(clients[0], clients[2], 4000, USUAL_STATEMENTS), "times",
+                   1.2);
 }
 
 void
@@ -86,12 +110,7 @@ measure_redis(void)
 
     for (unsigned statements = 25; statements <= 1600; statements *= 4)
         compare_with_compiling(clients[0], clients[1], statements);
-    report("A miss with Redis, beside one without", time_misses_beside(clients[0], clients[2]),
-           "times");
-    kill(redis.process, SIGSTOP);
-    report_at_most("  with Redis frozen", time_misses_beside(clients[0], clients[2]), "times", 1.2);
-    redis_server_kill(&redis);
-    report_at_most("  with Redis killed", time_misses_beside(clients[0], clients[2]), "times", 1.2);
+    measure_broken_redis(&redis, clients);
     for (size_t i = 0; i < ARRAY_LENGTH(daemons); i++) {
         nv50cc_close(clients[i]);
         daemon_destroy(daemons[i]);
