@@ -5,11 +5,6 @@
 
 enum { ENABLES_VERTEX_ID = 1 << 0, ENABLES_INSTANCE_ID = 1 << 4, POSITION_MASK_SHIFT = 24 };
 
-struct run {
-    const struct nv50cc_binary *binary;
-    struct invocation *lanes;
-};
-
 static unsigned
 slot_of(const struct nv50cc_varying *varying, unsigned component)
 {
@@ -60,17 +55,6 @@ place_vertex(const struct nv50cc_binary *binary, const struct invocation *invoca
 }
 
 static void
-place_primitive(const struct nv50cc_binary *binary, const struct invocation *invocation,
-                struct sim_warp *warp, unsigned lane)
-{
-    warp->vertex_count = MIN(invocation->vertex_count, SIM_VERTICES);
-    warp->primitive_id[lane] = lane;
-    for (unsigned vertex = 0; vertex < warp->vertex_count; vertex++)
-        warp->input_count =
-            place_inputs(binary, &invocation->vertices[vertex], warp->vertices[vertex], lane);
-}
-
-static void
 place_fragment(const struct nv50cc_binary *binary, const struct invocation *invocation,
                struct sim_warp *warp, unsigned lane)
 {
@@ -117,43 +101,27 @@ take_outputs(const struct nv50cc_binary *binary, const struct sim_warp *warp, un
     }
 }
 
-static void
-on_emit(void *context, const struct sim_warp *warp, unsigned lane)
-{
-    const struct run *run = context;
-    struct invocation *invocation = &run->lanes[lane];
-    if (invocation->emitted_count < run->binary->controls.output_vertex_count)
-        take_outputs(run->binary, warp, lane, &invocation->emitted[invocation->emitted_count++]);
-}
-
 bool
 program_run(struct program *program, enum nv50cc_stage stage, struct invocation *lanes,
             unsigned lane_count)
 {
     static struct sim_warp warp;
     const struct nv50cc_binary *binary = program->stages[stage].binary;
-    if (!program->stages[stage].code) {
-        program->error = program->error ?: "the program has no such stage";
+    if (!program->stages[stage].code || stage == NV50CC_STAGE_GEOMETRY) {
+        program->error = program->error ?: "the program has no such vertex or fragment stage";
         return false;
     }
 
     warp.lane_count = lane_count;
     for (unsigned lane = 0; lane < lane_count; lane++) {
-        lanes[lane].emitted_count = 0;
         if (stage == NV50CC_STAGE_VERTEX)
             place_vertex(binary, &lanes[lane], &warp, lane);
-        else if (stage == NV50CC_STAGE_GEOMETRY)
-            place_primitive(binary, &lanes[lane], &warp, lane);
         else
             place_fragment(binary, &lanes[lane], &warp, lane);
     }
 
-    struct run run = {binary, lanes};
-    struct sim_environment environment = program->stages[stage].environment;
-    environment.emit = on_emit;
-    environment.context = &run;
     struct sim_fault fault;
-    if (!sim_run(program->stages[stage].code, &environment, &warp, &fault)) {
+    if (!sim_run(program->stages[stage].code, &program->stages[stage].environment, &warp, &fault)) {
         program->error = arena_printf(program->arena, "%s", fault.message);
         return false;
     }
@@ -163,36 +131,6 @@ program_run(struct program *program, enum nv50cc_stage stage, struct invocation 
         lanes[lane].discarded = warp.discarded >> lane & 1;
     }
     return true;
-}
-
-static const struct nv50cc_binary *
-stage_before(const struct program *program, enum nv50cc_stage stage)
-{
-    const struct nv50cc_binary *geometry = program->stages[NV50CC_STAGE_GEOMETRY].binary;
-    return stage == NV50CC_STAGE_FRAGMENT && geometry ? geometry
-                                                      : program->stages[NV50CC_STAGE_VERTEX].binary;
-}
-
-void
-program_pass_varyings(const struct program *program, enum nv50cc_stage stage,
-                      const struct invocation *from, struct invocation *to)
-{
-    const struct nv50cc_binary *writer = stage_before(program, stage);
-    const struct nv50cc_binary *reader = program->stages[stage].binary;
-    for (size_t index = 0; index < reader->input_count; index++) {
-        const struct nv50cc_varying *input = &reader->inputs[index];
-        union word *words = to->inputs[input->register_index % PROGRAM_REGISTERS];
-        memcpy(words, (float[]){0, 0, 0, 1}, 4 * sizeof *words); /* as the result map does */
-
-        for (size_t other = 0; other < writer->output_count; other++) {
-            const struct nv50cc_varying *output = &writer->outputs[other];
-            if (output->semantic == input->semantic &&
-                output->semantic_index == input->semantic_index)
-                for_each_bit (component, output->mask)
-                    words[component] =
-                        from->outputs[output->register_index % PROGRAM_REGISTERS][component];
-        }
-    }
 }
 
 static union word
@@ -210,7 +148,7 @@ word_in_slot(const struct nv50cc_binary *binary, const struct invocation *vertex
 size_t
 program_capture(const struct program *program, const struct invocation *vertex, union word *words)
 {
-    const struct nv50cc_binary *binary = stage_before(program, NV50CC_STAGE_FRAGMENT);
+    const struct nv50cc_binary *binary = program->stages[NV50CC_STAGE_VERTEX].binary;
     size_t count = MIN(binary->stream.word_counts[0], binary->stream.slot_count);
     for (size_t index = 0; index < count; index++)
         words[index] = word_in_slot(binary, vertex, binary->stream.slots[index]);

@@ -165,34 +165,11 @@ program_set_uniform(struct program *program, const char *name, const void *words
     return uniform;
 }
 
-void
-program_set_texture(struct program *program, const char *name, const struct sim_texture *texture)
-{
-    const struct nv50cc_uniform *uniform = program_uniform(program, name);
-    for (unsigned stage = 0; uniform && stage < NV50CC_STAGE_COUNT; stage++) {
-        int32_t first = uniform->stage_offsets[stage];
-        for (uint32_t slot = 0; first != NV50CC_NONE && slot < MAX(uniform->array_size, 1); slot++)
-            program->stages[stage].environment.textures[(first + slot) % SIM_TEXTURES] = texture;
-    }
-}
-
-static int
-find_port(const struct nv50cc_port *ports, size_t count, const char *name)
-{
-    for (size_t index = 0; index < count; index++)
-        if (!strcmp(ports[index].name, name))
-            return ports[index].register_index;
-    return NV50CC_NONE;
-}
-
-int
-program_attribute(const struct program *program, const char *name)
-{
-    return find_port(program->reply.attributes, program->reply.attribute_count, name);
-}
-
 int
 program_output(const struct program *program, const char *name)
 {
-    return find_port(program->reply.outputs, program->reply.output_count, name);
+    for (size_t index = 0; index < program->reply.output_count; index++)
+        if (!strcmp(program->reply.outputs[index].name, name))
+            return program->reply.outputs[index].register_index;
+    return NV50CC_NONE;
 }

@@ -51,12 +51,6 @@ struct invocation {
     bool back_facing;
     bool discarded; /* a result */
 
-    /* A geometry shader reads the `inputs` of its vertices, and fills the `outputs` of as many of
-     * `emitted` as the program's largest number of vertices. */
-    const struct invocation *vertices;
-    struct invocation *emitted;
-    unsigned vertex_count, emitted_count;
-
     union word outputs[PROGRAM_REGISTERS][4];
     uint8_t written[PROGRAM_REGISTERS]; /* a mask of components */
 };
@@ -68,25 +62,16 @@ struct program *program_build_request(struct arena *arena, const struct nv50cc_r
 /* A uniform or a state reference; NULL if there is none. */
 const struct nv50cc_uniform *program_uniform(const struct program *program, const char *name);
 
-/* For each element of a sampler uniform, if the program has it. */
-void program_set_texture(struct program *program, const char *name,
-                         const struct sim_texture *texture);
-
 /* `words` are packed, column by column. False if the program has no such uniform or state. */
 bool program_set_uniform(struct program *program, const char *name, const void *words,
                          size_t word_count);
 
-/* The register of a GLSL attribute or fragment output; NV50CC_NONE if the code has none. */
-int program_attribute(const struct program *program, const char *name);
+/* The register of a GLSL fragment output; NV50CC_NONE if the code has none. */
 int program_output(const struct program *program, const char *name);
 
-/* Runs up to 32 lanes as one warp. False, with `error`, on a hazard. */
+/* Runs up to 32 vertices or fragments as one warp. False, with `error`, on a hazard. */
 bool program_run(struct program *program, enum nv50cc_stage stage, struct invocation *lanes,
                  unsigned lane_count);
-
-/* Makes the outputs of the stage before `stage` its inputs, matched by semantic. */
-void program_pass_varyings(const struct program *program, enum nv50cc_stage stage,
-                           const struct invocation *from, struct invocation *to);
 
 /* Copies what transform feedback takes from the vertex, and gives the number of words. */
 size_t program_capture(const struct program *program, const struct invocation *vertex,

@@ -23,7 +23,7 @@ void assert_runs(struct program *program, enum nv50cc_stage stage, struct invoca
 /* Runs a stage of both programs on the same seeded inputs and uniforms: floats in quarters from -2
  * to 2 (so that most sums and products are exact), or small integers for GLSL uniforms of such a
  * type. Whatever output both have must agree, and there must be some. Inputs and outputs are
- * matched by register, and the stage is not a geometry shader. */
+ * matched by register. */
 void assert_same_results(struct program *first, struct program *second, enum nv50cc_stage stage);
 
 /* The same, for the last stage of one recipe with and without some passes. */
