@@ -28,6 +28,14 @@ check_color_outputs(struct parser *parser)
     }
 }
 
+static void
+parse_global(struct parser *parser)
+{
+    parser_note_line(parser);
+    if (!accept_token(parser, TOKEN_SEMICOLON))
+        parse_declaration(parser);
+}
+
 static struct ir_shader *
 parse_shader(struct ir_context *context, struct unit *unit, const struct token *tokens)
 {
@@ -53,11 +61,7 @@ parse_shader(struct ir_context *context, struct unit *unit, const struct token *
         .default_packing = IR_PACKING_SHARED,
         .default_matrix_layout = IR_COLUMN_MAJOR,
     };
-    while (!next_is(&parser, TOKEN_END)) {
-        parser_note_line(&parser);
-        if (!accept_token(&parser, TOKEN_SEMICOLON))
-            parse_declaration(&parser);
-    }
+    parse_list(&parser, parse_global, TOKEN_END);
     if (language->stage == NV50CC_STAGE_FRAGMENT)
         check_color_outputs(&parser);
     return shader;

@@ -14,6 +14,7 @@ struct word {
     /* What its tokens are to the parser; TOKEN_WORD while that is not known, or it is a macro. */
     uint8_t kind;
     uint8_t keyword_feature; /* enum feature: what would make it a keyword */
+    bool was_skipped;        /* is in text that a syntax error cost, which may have declared it */
     uint32_t number;         /* from 1: which parameter of a macro, field or included string */
     struct macro *macro;
     struct symbol *symbol; /* the innermost */

@@ -248,6 +248,22 @@ TEST(several_errors_are_found_in_one_run_and_none_twice)
                              "0:4(9): error: the initial value must be int, not bool\n");
 }
 
+TEST(a_syntax_error_costs_only_its_statement)
+{
+    const char *log = CHECK_GLSL(V120 "uniform Vec2 a;\n"
+                                      "float f() { flaot b = a.x; return (b + ; }\n"
+                                      "void main() { for (int i = ; i < 2; i++) {} c = f(); }\n"
+                                      "} void g() {",
+                                 "error");
+    assert_string_equal(log, "0:2(9): error: expected a type, not 'Vec2'\n"
+                             "0:3(13): error: 'flaot' is not a type\n"
+                             "0:3(40): error: expected an expression, not ';'\n"
+                             "0:4(28): error: expected an expression, not ';'\n"
+                             "0:4(45): error: 'c' is not declared\n"
+                             "0:5(1): error: expected a type, not '}'\n"
+                             "0:5(13): error: expected '}', but the shader ends\n");
+}
+
 /* The error names the option, and the option lifts it. */
 static void
 assert_option_lifts(const char *option, const char *text)

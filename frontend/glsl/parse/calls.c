@@ -156,7 +156,8 @@ call_by_name(struct parser *parser, const struct token *name, struct arguments a
         if (!parser_has(parser, FEATURE_GLSL_130_OR_ES))
             builtin = NULL;
     } else if (!builtin) {
-        builtin_report_missing(parser, name);
+        if (!word->was_skipped)
+            builtin_report_missing(parser, name);
         return poisoned(parser, name->position);
     }
     struct ir_expr *result = builtin ? builtin_call(parser, builtin, name, arguments) : NULL;

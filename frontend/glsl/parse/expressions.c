@@ -76,9 +76,11 @@ parse_name(struct parser *parser)
     if (UNLIKELY(!symbol)) {
         if (next_is(parser, TOKEN_IDENTIFIER) || parser->token->kind >= TOKEN_TYPE) {
             parser_refuse_lost_keyword(parser, name);
-            glsl_fatal(parser->unit, name->position, "'%s' is not a type", name->word->text);
+            parser_error(parser, name->position, "'%s' is not a type", name->word->text);
+            parser_abandon(parser);
         }
-        parser_report_undeclared(parser, name);
+        if (!name->word->was_skipped)
+            parser_report_undeclared(parser, name);
         return poisoned(parser, name->position);
     }
     if (symbol->kind == SYMBOL_VARIABLE)

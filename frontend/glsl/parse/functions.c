@@ -310,7 +310,7 @@ parse_body(struct parser *parser, struct overload *overload, const struct header
     }
 
     parser->has_return = parser->writes_globals = false;
-    parse_statements(parser);
+    parse_list(parser, parse_statement, TOKEN_CLOSE_BRACE);
     if (!parser->has_return && function->return_type->base < IR_VOID)
         parser_error(parser, header->name->position, "'%s' must return %s, but has no 'return'",
                      function->name, function->return_type->name);

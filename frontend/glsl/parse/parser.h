@@ -1,6 +1,6 @@
 /* What the parser's files share. It descends the grammar over an array of tokens, checks each
- * construct as it ends, and builds the IR at once. A syntax error ends the compile. After any other
- * it goes on with a poisoned value, which later checks accept in silence. */
+ * construct as it ends, and builds the IR at once. A syntax error costs its statement. After any
+ * other the parser goes on with a poisoned value, which later checks accept in silence. */
 #ifndef FRONTEND_GLSL_PARSE_PARSER_H
 #define FRONTEND_GLSL_PARSE_PARSER_H
 
@@ -93,6 +93,7 @@ struct parser {
     struct arena *arena;
     struct ir_shader *shader;
     struct ir_expr *poison;
+    struct recovery *recovery; /* of the innermost parse_list */
 
     uint32_t scope; /* 0 is the global one */
     struct symbol *latest_symbol;
@@ -127,10 +128,16 @@ struct parser {
 
 #define parser_error(parser, ...) glsl_error((parser)->unit, __VA_ARGS__)
 
+/* Parses statements or declarations up to and over the closer. */
+void parse_list(struct parser *parser, void (*parse_item)(struct parser *), enum token_kind closer);
+
+/* After an error, goes on with the next item of the innermost list. */
+COLD _Noreturn void parser_abandon(struct parser *parser);
 COLD _Noreturn void parser_expected(struct parser *parser, const char *what);
 COLD void parser_missing(struct parser *parser, enum token_kind kind);
 
-/* Ends the compile if the token would have been a keyword in another version, and says in which. */
+/* Abandons the item if the token would have been a keyword in another version, and says in which.
+ */
 COLD void parser_refuse_lost_keyword(struct parser *parser, const struct token *token);
 
 /* Reports an error, and gives a poisoned value. */
@@ -395,9 +402,6 @@ bool sizes_complete(const struct ir_type *declared, const struct ir_type *type);
 /* ---- statements.c, switch.c ---- */
 
 void parse_statement(struct parser *parser);
-
-/* Up to and over the '}', in the current scope. */
-void parse_statements(struct parser *parser);
 
 void parse_switch(struct parser *parser);
 

@@ -11,16 +11,6 @@ parser_enter_statement(struct parser *parser)
         glsl_too_deep(parser->unit, parser->token->position, "statements");
 }
 
-void
-parse_statements(struct parser *parser)
-{
-    while (!accept_token(parser, TOKEN_CLOSE_BRACE)) {
-        if (next_is(parser, TOKEN_END))
-            parser_expected(parser, "'}'");
-        parse_statement(parser);
-    }
-}
-
 /* A statement or a list in braces, into `block`, in the current scope. */
 static void
 parse_body(struct parser *parser, struct ir_block *block)
@@ -29,7 +19,7 @@ parse_body(struct parser *parser, struct ir_block *block)
     parser->builder.block = block;
     parser_enter_statement(parser);
     if (accept_token(parser, TOKEN_OPEN_BRACE))
-        parse_statements(parser);
+        parse_list(parser, parse_statement, TOKEN_CLOSE_BRACE);
     else
         parse_statement(parser);
     parser->statement_depth--;
