@@ -58,9 +58,12 @@ static const char rich_source[] =
 TEST(our_text_keeps_what_mesas_loses)
 {
     static const char *const facts[] = {
-        "version 330", "origin_upper_left", "(struct S@", "0.00019841", "16777215", "#7fc00123",
-        "std140", "row_major", "binding=2", "float unused)", "((flat) int i)", "index=1",
-        "lanewise_mul", "(implements pick@", "(constant ivec2 (1 -2))", "(line 14)",
+        "version 330",   "origin_upper_left", "(struct S@",
+        "0.00019841",    "16777215",          "#7fc00123",
+        "std140",        "row_major",         "binding=2",
+        "float unused)", "((flat) int i)",    "index=1",
+        "lanewise_mul",  "(implements pick@", "(constant ivec2 (1 -2))",
+        "(line 14)",
     };
     const char *printed = reprint(rich_source, NULL);
     for (size_t i = 0; i < ARRAY_LENGTH(facts); i++)
@@ -79,13 +82,17 @@ TEST(a_printed_program_compiles_to_the_same_code)
     const struct nv50cc_reply *direct = &assert_builds(&recipe)->reply;
     recipe.listing = NV50CC_LISTING_IR;
     const char *text = assert_builds(&recipe)->reply.listing;
-    struct nv50cc_shader shader = {NV50CC_STAGE_FROM_TEXT, NV50CC_LANGUAGE_IR, {text, strlen(text)}};
+    struct nv50cc_shader shader = {
+        NV50CC_STAGE_FROM_TEXT, NV50CC_LANGUAGE_IR, {text, strlen(text)}};
     const struct nv50cc_reply *again =
-        &program_build_request(test_arena(), &(struct nv50cc_request){.shaders = &shader, .shader_count = 1})->reply;
+        &program_build_request(test_arena(),
+                               &(struct nv50cc_request){.shaders = &shader, .shader_count = 1})
+             ->reply;
     assert_int_equal(again->stage_count, 3);
     for (size_t i = 0; i < again->stage_count; i++) {
         assert_int_equal(again->stages[i].code_word_count, direct->stages[i].code_word_count);
-        assert_memory_equal(again->stages[i].code, direct->stages[i].code, 4 * again->stages[i].code_word_count);
+        assert_memory_equal(again->stages[i].code, direct->stages[i].code,
+                            4 * again->stages[i].code_word_count);
     }
 }
 
@@ -98,8 +105,10 @@ TEST(a_later_format_is_refused_by_its_number)
 
 TEST(both_orders_of_texture_operands_mean_the_same)
 {
-#define LOOKUP(tail) FRAGMENT("(declare (uniform ) sampler2D s) (declare (shader_in ) vec2 c)\n", \
-                              SET_COLOR("(txb vec4 (var_ref s) (var_ref c) " tail " (constant float (0.500000)) )"))
+#define LOOKUP(tail)                                                                               \
+    FRAGMENT(                                                                                      \
+        "(declare (uniform ) sampler2D s) (declare (shader_in ) vec2 c)\n",                        \
+        SET_COLOR("(txb vec4 (var_ref s) (var_ref c) " tail " (constant float (0.500000)) )"))
     assert_string_equal(reprint(LOOKUP("(constant ivec2 (1 2)) 1 ()"), NULL),
                         reprint(LOOKUP("0 (constant ivec2 (1 2)) 1 () ()"), NULL));
     assert_contains(refusal(LOOKUP("0 1"), NULL), "wrong number of operands");
@@ -107,22 +116,31 @@ TEST(both_orders_of_texture_operands_mean_the_same)
 
 TEST(mesa_17_has_conditional_assignments_and_more_comparisons)
 {
-    assert_color(FRAGMENT("(declare (uniform ) float u)\n",
-                          SET_COLOR("(constant vec4 (0.000000 0.000000 0.000000 0.000000))")
-                          "(assign (expression bool > (var_ref u) (constant float (0.000000))) (x)"
-                          "  (var_ref gl_FragColor) (constant float (1.000000)))"
-                          "(assign (expression bool <= (var_ref u) (constant float (0.000000))) (y)"
-                          "  (var_ref gl_FragColor) (constant float (0x1.8p-30)))"),
-                 0, 0x1.8p-30F);
+    assert_color(
+        FRAGMENT(
+            "(declare (uniform ) float u)\n", SET_COLOR(
+                                                  "(constant vec4 (0.000000 0.000000 0.000000 "
+                                                  "0.000000))") "(assign (expression bool > "
+                                                                "(var_ref u) (constant float "
+                                                                "(0.000000))) (x)"
+                                                                "  (var_ref gl_FragColor) "
+                                                                "(constant float (1.000000)))"
+                                                                "(assign (expression bool <= "
+                                                                "(var_ref u) (constant float "
+                                                                "(0.000000))) (y)"
+                                                                "  (var_ref gl_FragColor) "
+                                                                "(constant float (0x1.8p-30)))"),
+        0, 0x1.8p-30F);
 }
 
 TEST(an_initialiser_is_no_statement)
 {
-    assert_color(FRAGMENT("(declare (uniform mediump ) float u) (constant float (2.500000)) (constant float (2.500000))\n"
+    assert_color(FRAGMENT("(declare (uniform mediump ) float u) (constant float (2.500000)) "
+                          "(constant float (2.500000))\n"
                           "(declare () int gl_MaxLights) (constant int (8))\n",
-                          "(declare () float x) (constant int (0))"
-                          SET_RED("(var_ref u)")
-                          "(assign (y) (var_ref gl_FragColor) (expression float i2f (var_ref gl_MaxLights)))"),
+                          "(declare () float x) (constant int (0))" SET_RED(
+                              "(var_ref u)") "(assign (y) (var_ref gl_FragColor) (expression float "
+                                             "i2f (var_ref gl_MaxLights)))"),
                  2.5F, 8);
 }
 
@@ -137,45 +155,55 @@ TEST(an_output_is_told_from_its_shadow_by_never_being_read)
 
 TEST(a_local_may_take_the_bare_name_of_a_global)
 {
-    assert_color(FRAGMENT("(declare (uniform ) float x) (constant float (4.000000))\n",
-                          "(declare () float x) (assign (x) (var_ref x) (constant float (5.000000)))"
-                          SET_RED("(var_ref x@2)") "(assign (y) (var_ref gl_FragColor) (var_ref x))"),
-                 4, 5);
+    assert_color(
+        FRAGMENT(
+            "(declare (uniform ) float x) (constant float (4.000000))\n",
+            "(declare () float x) (assign (x) (var_ref x) (constant float (5.000000)))" SET_RED(
+                "(var_ref x@2)") "(assign (y) (var_ref gl_FragColor) (var_ref x))"),
+        4, 5);
 }
 
 TEST(top_level_temporaries_of_one_name_are_used_last_first)
 {
-#define TEMPORARIES "(declare (temporary ) vec2 t) (declare (temporary ) float t) (declare () vec2 g)\n"
+#define TEMPORARIES                                                                                \
+    "(declare (temporary ) vec2 t) (declare (temporary ) float t) (declare () vec2 g)\n"
     assert_color(FRAGMENT(TEMPORARIES "(assign (x) (var_ref t) (constant float (2.000000)))\n"
                                       "(assign (xy) (var_ref t) (swiz xx (var_ref t@2)))\n"
                                       "(assign (xy) (var_ref g) (var_ref t))\n",
                           "(assign (xy) (var_ref gl_FragColor) (var_ref g))"),
                  2, 2);
-    assert_contains(refusal(FRAGMENT(TEMPORARIES "(assign (x) (var_ref t) (constant float (2.000000)))\n"
-                                                 "(assign (xy) (var_ref t) (var_ref g))\n"
-                                                 "(assign (x) (var_ref g) (var_ref t))\n", ""), NULL),
-                    "several globals are called `t'");
+    assert_contains(
+        refusal(FRAGMENT(TEMPORARIES "(assign (x) (var_ref t) (constant float (2.000000)))\n"
+                                     "(assign (xy) (var_ref t) (var_ref g))\n"
+                                     "(assign (x) (var_ref g) (var_ref t))\n",
+                         ""),
+                NULL),
+        "several globals are called `t'");
 }
 
 TEST(a_call_may_come_before_its_callee_and_an_empty_function_is_harmless)
 {
-    assert_color("(\n" COLOR MAIN("(declare () float x) (assign (x) (var_ref x) (constant float (6.000000)))"
-                                  "(call f ((swiz y (var_ref gl_FragColor)))) (call nothing ())" SET_RED("(var_ref x)"))
-                 "( function f (signature void (parameters (declare (out ) int x)) ())"
-                 "  (signature void (parameters (declare (out ) float x))"
-                 "    ((assign (x) (var_ref x) (constant float (7.000000))))))"
-                 "( function nothing (signature void (parameters) ())))",
-                 6, 7);
+    assert_color(
+        "(\n" COLOR MAIN(
+            "(declare () float x) (assign (x) (var_ref x) (constant float (6.000000)))"
+            "(call f ((swiz y (var_ref gl_FragColor)))) (call nothing ())" SET_RED(
+                "(var_ref x)")) "( function f (signature void (parameters (declare (out ) int x)) "
+                                "())"
+                                "  (signature void (parameters (declare (out ) float x))"
+                                "    ((assign (x) (var_ref x) (constant float (7.000000))))))"
+                                "( function nothing (signature void (parameters) ())))",
+        6, 7);
 }
 
 TEST(mesas_split_arrays_and_block_loads_become_ordinary_ir)
 {
-    const char *printed = reprint(
-        "((declare (location=5 shader_out ) vec4 gl_out_FragData1)\n"
-        "(declare (location=6 shader_in ) vec4 gl_in_TexCoord2)\n"
-        "(declare (location=17 shader_in ) (array vec4 1) gl_ClipDistanceMESA)\n"
-        MAIN("(assign (xy) (var_ref gl_out_FragData1) (expression vec2 ubo_load (constant uint (1)) (constant uint (40))))") ")",
-        NULL);
+    const char *printed =
+        reprint("((declare (location=5 shader_out ) vec4 gl_out_FragData1)\n"
+                "(declare (location=6 shader_in ) vec4 gl_in_TexCoord2)\n"
+                "(declare (location=17 shader_in ) (array vec4 1) gl_ClipDistanceMESA)\n" MAIN(
+                    "(assign (xy) (var_ref gl_out_FragData1) (expression vec2 ubo_load (constant "
+                    "uint (1)) (constant uint (40))))") ")",
+                NULL);
     assert_contains(printed, "(array_ref (var_ref gl_FragData) (constant int (1)))");
     assert_contains(printed, "(array_ref (var_ref gl_TexCoord) (constant int (2)))");
     assert_contains(printed, "(array float 4) gl_ClipDistance)");
@@ -190,7 +218,18 @@ TEST(locations_are_counted_as_the_producer_counts)
     assert_contains(reprint(unknown, NULL), "location=3");
     assert_contains(tree_log(tree_from_text(unknown, NULL)), "--option ir_producer");
     assert_contains(reprint(unknown, OPTIONS({"ir_producer", "mesa17"})), "location=1");
-    assert_contains(reprint(VERTEX(ATTRIBUTE "(declare (temporary ) vec4 gl_Position)\n", ""), NULL), "location=1");
+    assert_contains(
+        reprint(VERTEX(ATTRIBUTE "(declare (temporary ) vec4 gl_Position)\n", ""), NULL),
+        "location=1");
+}
+
+TEST(the_locations_of_mesa_17s_linked_uniforms_are_not_glsls)
+{
+    assert_lacks(reprint("((declare (location=4 shader_out ) vec4 o) (declare (temporary ) vec4 o)"
+                         "(declare (location=7 uniform ) vec4 u)" MAIN(
+                             "(assign (xyzw) (var_ref o) (var_ref u))") ")",
+                         NULL),
+                 "location=7");
 }
 
 /* ---- What the text loses ---- */
@@ -202,8 +241,9 @@ TEST(a_field_with_one_possible_type_is_inferred)
 {
     const char *printed = reprint(
         FRAGMENT(LIGHT, SET_RED("(expression float dot " LIGHT_FIELD("a") LIGHT_FIELD("b") ")")
-                        SET_RED("(swiz w " LIGHT_FIELD("b") ")")
-                        SET_RED("(array_ref " LIGHT_FIELD("k") " (constant int (2)))")), NULL);
+                            SET_RED("(swiz w " LIGHT_FIELD("b") ")")
+                                SET_RED("(array_ref " LIGHT_FIELD("k") " (constant int (2)))")),
+        NULL);
     assert_contains(printed, "vec4 a)");
     assert_contains(printed, "(array float 3) k)");
 }
@@ -213,14 +253,19 @@ TEST(an_ambiguous_field_is_refused_until_it_is_declared)
     const char *text = FRAGMENT(LIGHT "(declare (shader_in ) vec4 v)\n",
                                 SET_COLOR("(expression vec4 * " LIGHT_FIELD("f") " (var_ref v))"));
     assert_contains(refusal(text, NULL), "Light.f could be float or mat4");
-    assert_contains(reprint(text, OPTIONS({"ir_declarations", "struct Light { int n[2]; float f; };"})), "float f)");
-    assert_contains(refusal(text, OPTIONS({"ir_declarations", "struct Light { float f }"})), "expected `;' at `}'");
+    assert_contains(
+        reprint(text, OPTIONS({"ir_declarations", "struct Light { int n[2]; float f; };"})),
+        "float f)");
+    assert_contains(refusal(text, OPTIONS({"ir_declarations", "struct Light { float f }"})),
+                    "expected `;' at `}'");
 }
 
 TEST(stages_pool_what_they_show_of_a_struct)
 {
-    const char *vertex = VERTEX("(declare (uniform ) Light@0x1 light)\n", SET_POSITION(LIGHT_FIELD("place")));
-    const char *fragment = FRAGMENT(LIGHT, SET_RED("(swiz x " LIGHT_FIELD("place") ")") SET_COLOR(LIGHT_FIELD("color")));
+    const char *vertex =
+        VERTEX("(declare (uniform ) Light@0x1 light)\n", SET_POSITION(LIGHT_FIELD("place")));
+    const char *fragment = FRAGMENT(LIGHT, SET_RED("(swiz x " LIGHT_FIELD("place") ")")
+                                               SET_COLOR(LIGHT_FIELD("color")));
     struct program *program = BUILD(.vertex = vertex, .fragment = fragment);
     assert_non_null(program_uniform(program, "light.place"));
     assert_non_null(program_uniform(program, "light.color"));
@@ -228,26 +273,34 @@ TEST(stages_pool_what_they_show_of_a_struct)
 
 TEST(uniforms_are_plain_unless_declared_otherwise_and_the_log_says_so)
 {
-    const char *text = FRAGMENT("(declare (uniform ) vec4 c) (declare (uniform ) vec2 u)\n", SET_COLOR("(var_ref c)"));
+    const char *text = FRAGMENT("(declare (uniform ) vec4 c) (declare (uniform ) vec2 u)\n",
+                                SET_COLOR("(var_ref c)"));
     assert_contains(tree_log(tree_from_text(text, NULL)), "took plain uniforms");
-    const char *printed = reprint(text, OPTIONS({"ir_declarations",
-        "layout(std140, binding = 3) uniform C { float pad; vec4 c; }; uniform vec2 u = vec2(-0.5, 2);"}));
+    const char *printed = reprint(
+        text, OPTIONS({"ir_declarations", "layout(std140, binding = 3) uniform C { float pad; vec4 "
+                                          "c; }; uniform vec2 u = vec2(-0.5, 2);"}));
     assert_contains(printed, "binding=3 block=C@1 member=1");
     assert_contains(printed, "vec2 u) (constant vec2 (-0.5 2))");
 }
 
 TEST(a_uniform_block_and_a_second_blend_source_need_declaring)
 {
-    assert_contains(refusal(FRAGMENT("(declare (uniform ) B b)\n", SET_COLOR("(record_ref (var_ref b) c)")), NULL),
-                    "the uniform block B needs the order and offsets");
-    const char *blend = "((declare (location=4 shader_out ) vec4 a) (declare (location=4 shader_out ) vec4 b)" MAIN("") ")";
+    assert_contains(
+        refusal(FRAGMENT("(declare (uniform ) B b)\n", SET_COLOR("(record_ref (var_ref b) c)")),
+                NULL),
+        "the uniform block B needs the order and offsets");
+    const char *blend =
+        "((declare (location=4 shader_out ) vec4 a) (declare (location=4 shader_out ) vec4 b)" MAIN(
+            "") ")";
     assert_contains(refusal(blend, NULL), "second source for blending");
-    assert_contains(reprint(blend, OPTIONS({"ir_declarations", "layout(index = 1) out vec4 b;"})), "index=1) vec4 b");
+    assert_contains(reprint(blend, OPTIONS({"ir_declarations", "layout(index = 1) out vec4 b;"})),
+                    "index=1) vec4 b");
 }
 
 TEST(the_origin_is_lower_left_unless_given)
 {
-    const char *text = FRAGMENT("(declare (location=0 shader_in ) vec4 gl_FragCoord)\n", SET_COLOR("(var_ref gl_FragCoord)"));
+    const char *text = FRAGMENT("(declare (location=0 shader_in ) vec4 gl_FragCoord)\n",
+                                SET_COLOR("(var_ref gl_FragCoord)"));
     assert_contains(tree_log(tree_from_text(text, NULL)), "lower-left origin");
     assert_lacks(reprint(text, NULL), "origin_upper_left");
     assert_contains(reprint(text, OPTIONS({"origin_upper_left", ""})), "origin_upper_left");
@@ -255,24 +308,31 @@ TEST(the_origin_is_lower_left_unless_given)
 
 TEST(a_geometry_shader_shows_only_its_input_primitive)
 {
-    const char *text = VERTEX("(declare (location=0 shader_in ) (array vec4 4) gl_Position)\n",
-                              SET_POSITION("(array_ref (var_ref gl_Position@2) (constant int (1)))")
-                              "(emit-vertex (constant int (0)))");
-    assert_contains(refusal(text, NULL), "give --option geometry_output=PRIMITIVE --option max_vertices");
-    assert_contains(reprint(text, OPTIONS({"geometry_output", "line_strip"}, {"max_vertices", "5"})),
-                    "input lines_adjacency output line_strip max_vertices 5");
+    const char *text =
+        VERTEX("(declare (location=0 shader_in ) (array vec4 4) gl_Position)\n",
+               SET_POSITION(
+                   "(array_ref (var_ref gl_Position@2) (constant int (1)))") "(emit-vertex "
+                                                                             "(constant int (0)))");
+    assert_contains(refusal(text, NULL),
+                    "give --option geometry_output=PRIMITIVE --option max_vertices");
+    assert_contains(
+        reprint(text, OPTIONS({"geometry_output", "line_strip"}, {"max_vertices", "5"})),
+        "input lines_adjacency output line_strip max_vertices 5");
 }
 
 /* ---- Logs ---- */
 
 #define SHADE(value) FRAGMENT("", SET_RED("(constant float (" value "))"))
-#define COMPILED(value) FRAGMENT("(declare (location=0 shader_in ) vec4 gl_FragCoord)\n", SET_RED("(constant float (" value "))"))
+#define COMPILED(value)                                                                            \
+    FRAGMENT("(declare (location=0 shader_in ) vec4 gl_FragCoord)\n",                              \
+             SET_RED("(constant float (" value "))"))
 
 TEST(a_log_gives_its_linked_form_unless_told_otherwise)
 {
     static const char *const logs[] = {
-        "Mesa: info: GLSL source for fragment shader 2:\nvoid main\n(\n) { /* cut : GLSL IR for shader 2:\n"
-        COMPILED("11") "GLSL IR for linked fragment program 1:\n" SHADE("22") "NIR IR for linked fragment program 1:\nimpl (",
+        "Mesa: info: GLSL source for fragment shader 2:\nvoid main\n(\n) { /* cut : GLSL IR for "
+        "shader 2:\n" COMPILED("11") "GLSL IR for linked fragment program 1:\n" SHADE(
+            "22") "NIR IR for linked fragment program 1:\nimpl (",
         COMPILED("11") SHADE("22") "shader: MESA_SHADER_FRAGMENT\n(x\n",
     };
     for (size_t i = 0; i < ARRAY_LENGTH(logs); i++) {
@@ -284,14 +344,17 @@ TEST(a_log_gives_its_linked_form_unless_told_otherwise)
 
 TEST(a_log_of_several_programs_needs_a_choice)
 {
-    const char *log = "GLSL IR for shader 2:\n" COMPILED("11") "GLSL IR for shader 3:\n" COMPILED("22")
-                      "No GLSL IR for shader 3 (shader may be from cache)\nNIR IR for linked fragment program 4:\n"
-                      "No GLSL IR for shader 2 (shader may be from cache)\nNIR IR for linked fragment program 5:\n";
+    const char *log = "GLSL IR for shader 2:\n" COMPILED("11") "GLSL IR for shader 3:\n" COMPILED(
+        "22") "No GLSL IR for shader 3 (shader may be from cache)\nNIR IR for linked fragment "
+              "program 4:\n"
+              "No GLSL IR for shader 2 (shader may be from cache)\nNIR IR for linked fragment "
+              "program 5:\n";
     assert_contains(refusal(log, NULL), "several programs, such as 4 and 5");
     assert_contains(reprint(log, OPTIONS({"ir_program", "5"})), "(11)");
     assert_lacks(reprint(log, OPTIONS({"ir_program", "5"})), "(22)");
     assert_contains(refusal(COMPILED("11") COMPILED("22"), NULL), "a second program");
-    assert_contains(refusal("GLSL shader 3 failed to compile.\n", NULL), "shader 3 failed to compile");
+    assert_contains(refusal("GLSL shader 3 failed to compile.\n", NULL),
+                    "shader 3 failed to compile");
 }
 
 /* ---- Text as people save it, and broken text ---- */
@@ -304,7 +367,8 @@ TEST(line_ends_and_a_byte_order_mark_change_nothing)
         struct text saved = {.arena = test_arena()};
         text_append_string(&saved, "\xef\xbb\xbf");
         for (const char *next = clean; next[1]; next++)
-            text_append(&saved, *next == '\n' ? line_ends[i] : next, *next == '\n' ? strlen(line_ends[i]) : 1);
+            text_append(&saved, *next == '\n' ? line_ends[i] : next,
+                        *next == '\n' ? strlen(line_ends[i]) : 1);
         assert_string_equal(reprint(text_string(&saved), NULL), reprint(clean, NULL));
     }
     assert_contains(refusal("\xff\xfe(", NULL), "UTF-16");
@@ -312,11 +376,18 @@ TEST(line_ends_and_a_byte_order_mark_change_nothing)
 
 TEST(an_error_gives_the_place_and_the_cause)
 {
-    assert_contains(refusal(FRAGMENT("", "  (frob)"), NULL), "0:5(4): error: expected a statement, but found `frob'");
+    assert_contains(refusal(FRAGMENT("", "  (frob)"), NULL),
+                    "0:5(4): error: expected a statement, but found `frob'");
     assert_contains(refusal(FRAGMENT("", SET_RED("(var_ref y)")), NULL), "`y' is not declared");
-    assert_contains(refusal(FRAGMENT("", SET_COLOR("(constant float (1))")), NULL), "float cannot be assigned to vec4");
-    assert_contains(refusal(FRAGMENT("", SET_RED("(expression float + (constant int (1)) (constant float (1)))")), NULL), "`+' cannot take the operands (int, float)");
-    assert_contains(refusal(FRAGMENT("(declare () dvec2 d)", ""), NULL), "Tesla has no type `dvec2'");
+    assert_contains(refusal(FRAGMENT("", SET_COLOR("(constant float (1))")), NULL),
+                    "float cannot be assigned to vec4");
+    assert_contains(
+        refusal(
+            FRAGMENT("", SET_RED("(expression float + (constant int (1)) (constant float (1)))")),
+            NULL),
+        "`+' cannot take the operands (int, float)");
+    assert_contains(refusal(FRAGMENT("(declare () dvec2 d)", ""), NULL),
+                    "Tesla has no type `dvec2'");
     assert_contains(refusal(FRAGMENT("", "break"), NULL), "outside a loop");
 }
 
@@ -333,19 +404,28 @@ TEST(a_declaration_that_no_glsl_could_make_is_refused)
         {"(declare (shader_in) vec2 gl_FragCoord)", "not declared as a fragment shader has it"},
     };
     for (size_t i = 0; i < ARRAY_LENGTH(cases); i++)
-        assert_contains(refusal(arena_printf(test_arena(), "(shader 1 fragment () (interface B@1 std140 (() vec4 v)) %s)", cases[i][0]), NULL), cases[i][1]);
+        assert_contains(
+            refusal(arena_printf(test_arena(),
+                                 "(shader 1 fragment () (interface B@1 std140 (() vec4 v)) %s)",
+                                 cases[i][0]),
+                    NULL),
+            cases[i][1]);
 }
 
 TEST(an_unsized_local_is_as_long_as_its_highest_index)
 {
-    assert_contains(reprint(FRAGMENT("", "(declare () (array float 0) a)" SET_RED("(array_ref (var_ref a) (constant int (2)))")), NULL), "(array float 3) a)");
+    assert_contains(reprint(FRAGMENT("", "(declare () (array float 0) a)" SET_RED(
+                                             "(array_ref (var_ref a) (constant int (2)))")),
+                            NULL),
+                    "(array float 3) a)");
 }
 
 static struct tree *
 read_fragment_shader(const char *text, size_t size)
 {
     struct tree *tree = tree_start(NULL);
-    tree_read(tree, &(struct nv50cc_shader){NV50CC_STAGE_FRAGMENT, NV50CC_LANGUAGE_IR, {text, size}}, 1);
+    tree_read(tree,
+              &(struct nv50cc_shader){NV50CC_STAGE_FRAGMENT, NV50CC_LANGUAGE_IR, {text, size}}, 1);
     return tree;
 }
 
@@ -368,7 +448,8 @@ TEST(damaged_text_is_refused_or_valid)
     for (unsigned i = 0; i < 1500; i++) {
         char *text = arena_copy_string(test_arena(), clean, size);
         size_t length = 1 + random_below(&random, 12);
-        memmove(text + random_below(&random, size - length), clean + random_below(&random, size - length), length);
+        memmove(text + random_below(&random, size - length),
+                clean + random_below(&random, size - length), length);
         assert_lacks(tree_log(read_fragment_shader(text, size)), "invalid IR");
     }
 }
@@ -384,8 +465,18 @@ repeated(const char *before, const char *middle, const char *after, unsigned cou
 
 TEST(a_flat_chain_is_not_nesting)
 {
-#define WITH_RED(value) arena_printf(test_arena(), FRAGMENT("(declare (uniform ) float u)", SET_RED("%s")), value)
-    assert_false(tree_from_text(WITH_RED(repeated("(expression float + ", "(var_ref u)", "(var_ref u))", 100000)), NULL)->is_refused);
-    assert_contains(refusal(WITH_RED(repeated("(expression float + (var_ref u)", "(var_ref u)", ")", 300)), NULL), "limit of 256 levels");
-    assert_contains(refusal(arena_printf(test_arena(), FRAGMENT("", "%s"), repeated("(loop (", "break", "))", 300)), NULL), "limit of 256 levels");
+#define WITH_RED(value)                                                                            \
+    arena_printf(test_arena(), FRAGMENT("(declare (uniform ) float u)", SET_RED("%s")), value)
+    assert_false(
+        tree_from_text(
+            WITH_RED(repeated("(expression float + ", "(var_ref u)", "(var_ref u))", 100000)), NULL)
+            ->is_refused);
+    assert_contains(
+        refusal(WITH_RED(repeated("(expression float + (var_ref u)", "(var_ref u)", ")", 300)),
+                NULL),
+        "limit of 256 levels");
+    assert_contains(refusal(arena_printf(test_arena(), FRAGMENT("", "%s"),
+                                         repeated("(loop (", "break", "))", 300)),
+                            NULL),
+                    "limit of 256 levels");
 }

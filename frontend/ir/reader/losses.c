@@ -38,7 +38,7 @@ producer_of_text(struct nv50cc_bytes text)
         enum producer producer;
     } marks[] = {
         {"location=15 shader_in ) vec", MESA_22},
-        {"(temporary ) vec4 gl_Position)", MESA_17},
+        {"(temporary ) vec4 gl_", MESA_17},
         {"shader_in ) bool gl_FrontFacing", MESA_17},
         {"flat) bool gl_FrontFacing", MESA_22},
         {" packed:", MESA_17},
@@ -65,6 +65,8 @@ is_from_mesa_17(struct reader *reader)
     if (!recovered->producer)
         recovered->producer = reader->settings->options[OPTION_IR_PRODUCER];
 
+    if (!recovered->producer && reader->has_output_shadows)
+        recovered->producer = MESA_17;
     for (size_t i = 0; !recovered->producer && i < request->shader_count; i++)
         if (request->shaders[i].language == NV50CC_LANGUAGE_IR)
             recovered->producer = producer_of_text(request->shaders[i].source);

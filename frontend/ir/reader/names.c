@@ -127,6 +127,7 @@ defer_choice(struct reader *reader, struct binding *binding, struct ir_variable 
     struct ir_variable *placeholder = ir_new_temporary(&reader->builder, output->type);
     VECTOR_PUSH(reader->builder.arena, &reader->undecided,
                 (struct undecided){binding, placeholder, output, shadow});
+    reader->has_output_shadows = true;
     return placeholder;
 }
 

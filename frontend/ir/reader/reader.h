@@ -74,6 +74,7 @@ struct reader {
     bool is_own_format;
     bool has_every_signature; /* the functions further on have been declared */
     bool is_looking_ahead;    /* for them, so that their parameters must not be bound */
+    bool has_output_shadows;  /* as only Mesa 17's linked form has */
     bool has_block_loads;     /* Mesa 17's ubo_load */
     bool has_line_marks;      /* statements take their lines from (line N) */
     uint32_t scope;           /* counts the functions and top-level statements */
