@@ -85,22 +85,31 @@ has_own_room(const struct connection *connection)
            channel_unsent_bytes(&connection->channel) < UNSENT_BYTES_QUOTA;
 }
 
+/* A connection that awaits nothing may go past its tenant's quota, so that one program's flood
+ * leaves the user's other programs, and the brokers of its apps, a request at a time. */
+static bool
+tenant_admits(const struct tenant *tenant, bool busy)
+{
+    return tenant_has_room(tenant, busy ? 100 : 200);
+}
+
 static void
-stall(struct connection *connection)
+stall(struct connection *connection, bool busy)
 {
     struct tenant *tenant = connection->tenant;
-    if (TAILQ_EMPTY(&tenant->stalled))
+    if (tenant->stalled_count++ == 0)
         TAILQ_INSERT_TAIL(&connection->server->stalled_tenants, tenant, stalled_link);
-    TAILQ_INSERT_TAIL(&tenant->stalled, connection, stalled_link);
+    TAILQ_INSERT_TAIL(&tenant->stalled[busy], connection, stalled_link);
     connection->stalled = true;
+    connection->stalled_busy = busy;
 }
 
 static void
 unstall(struct connection *connection)
 {
     struct tenant *tenant = connection->tenant;
-    TAILQ_REMOVE(&tenant->stalled, connection, stalled_link);
-    if (TAILQ_EMPTY(&tenant->stalled))
+    TAILQ_REMOVE(&tenant->stalled[connection->stalled_busy], connection, stalled_link);
+    if (--tenant->stalled_count == 0)
         TAILQ_REMOVE(&connection->server->stalled_tenants, tenant, stalled_link);
     connection->stalled = false;
 }
@@ -117,10 +126,23 @@ admit_frame(void *owner)
     charge_buffers(connection);
     if (!has_own_room(connection))
         return false;
-    if (tenant->round_cost < ROUND_BUDGET && tenant_has_room(tenant, 1))
+    bool busy = connection->request_count > 0;
+    if (tenant->round_cost < ROUND_BUDGET && tenant_admits(tenant, busy))
         return true;
-    stall(connection);
+    stall(connection, busy);
     return false;
+}
+
+static void
+resume_some(struct tenant *tenant, bool busy)
+{
+    for (int i = 0; i < RESUMED_PER_ROUND && tenant_admits(tenant, busy); i++) {
+        struct connection *connection = TAILQ_FIRST(&tenant->stalled[busy]);
+        if (!connection)
+            return;
+        unstall(connection);
+        channel_resume(&connection->channel);
+    }
 }
 
 void
@@ -129,13 +151,8 @@ connections_resume(struct server *server)
     for (struct tenant *tenant = TAILQ_FIRST(&server->stalled_tenants), *next; tenant;
          tenant = next) {
         next = TAILQ_NEXT(tenant, stalled_link);
-        for (int i = 0; i < RESUMED_PER_ROUND && tenant_has_room(tenant, 1); i++) {
-            struct connection *connection = TAILQ_FIRST(&tenant->stalled);
-            if (!connection)
-                break;
-            unstall(connection);
-            channel_resume(&connection->channel);
-        }
+        resume_some(tenant, false);
+        resume_some(tenant, true);
     }
 }
 

@@ -15,7 +15,8 @@ struct connection {
     int request_count;
     size_t request_bytes;
     size_t charged_bytes; /* of the channel's buffers */
-    bool stalled;         /* in its tenant's list */
+    bool stalled;         /* in one of its tenant's lists */
+    bool stalled_busy;    /* which list */
     TAILQ_ENTRY(connection) stalled_link;
 
     /* A large body is hashed as it arrives, so as not to hold up the loop. */

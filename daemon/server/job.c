@@ -269,7 +269,7 @@ miss_deadline(evutil_socket_t unused, short events, void *context)
     struct server *server = job->server;
     tenant_count(job->tenant, COUNTER_deadlines_missed);
     /* Work that no one waits for must leave room for the tenant's new requests. */
-    if (job->shared && !job->overdue && tenant_has_room(job->tenant, 2)) {
+    if (job->shared && !job->overdue && tenant_has_room(job->tenant, 50)) {
         job->overdue = true;
         tenant_charge(job->tenant, (struct load){.requests = 1});
     }

@@ -84,7 +84,8 @@ create_tenant(struct tenants *tenants, const char name[TENANT_NAME_SIZE], const 
     memcpy(tenant->name, name, TENANT_NAME_SIZE);
     for (int urgency = 0; urgency < URGENCY_COUNT; urgency++)
         TAILQ_INIT(&tenant->jobs[urgency]);
-    TAILQ_INIT(&tenant->stalled);
+    for (size_t i = 0; i < ARRAY_LENGTH(tenant->stalled); i++)
+        TAILQ_INIT(&tenant->stalled[i]);
     user->tenant_count++;
     table_insert(&tenants->tenants, &tenant->node);
     return tenant;
@@ -140,14 +141,15 @@ tenant_charge(struct tenant *tenant, struct load amount)
 }
 
 static bool
-is_within(const struct load *load, const struct load *quota, int divisor)
+is_within(const struct load *load, const struct load *quota, int percent)
 {
-    return load->requests * divisor < quota->requests && load->bytes * divisor < quota->bytes;
+    return load->requests * 100 < quota->requests * percent &&
+           load->bytes * 100 < quota->bytes * percent;
 }
 
 bool
-tenant_has_room(const struct tenant *tenant, int divisor)
+tenant_has_room(const struct tenant *tenant, int percent)
 {
-    return is_within(&tenant->load, &tenant_quota, divisor) &&
-           is_within(&tenant->user->load, &user_quota, divisor);
+    return is_within(&tenant->load, &tenant_quota, percent) &&
+           is_within(&tenant->user->load, &user_quota, percent);
 }

@@ -45,7 +45,8 @@ struct tenant {
     /* For sharing the event loop. */
     uint64_t round;
     size_t round_cost;
-    TAILQ_HEAD(, connection) stalled;
+    TAILQ_HEAD(, connection) stalled[2]; /* those that await no reply, and those that do */
+    int stalled_count;
     TAILQ_ENTRY(tenant) stalled_link;
 };
 
@@ -73,8 +74,8 @@ void tenant_release(struct tenant *tenant);
 /* Adds to the load of the tenant, its user and the daemon. Negative amounts give back. */
 void tenant_charge(struct tenant *tenant, struct load amount);
 
-/* Whether less than 1/divisor of the requests and bytes allowed to it are in use. */
-bool tenant_has_room(const struct tenant *tenant, int divisor);
+/* Whether it and its user hold less than `percent` of their quotas of requests and bytes. */
+bool tenant_has_room(const struct tenant *tenant, int percent);
 
 static inline void
 tenant_count(struct tenant *tenant, enum counter counter)

@@ -1,5 +1,4 @@
 /* The daemon's one worker is stopped, so that its queue can be arranged at leisure. */
-#include "tests/support/network.h"
 #include "tests/support/samples.h"
 #include "util/text.h"
 
@@ -91,9 +90,7 @@ TEST(a_tenant_without_a_worker_gets_a_spare_despite_a_flood)
 
 TEST(many_connections_cannot_pass_their_tenants_quota)
 {
-    int port = free_port();
-    struct daemon *daemon = daemon_start(
-        WORDS("--workers=1", arena_printf(test_arena(), "--metrics=127.0.0.1:%d", port)));
+    struct daemon *daemon = daemon_start(WORDS("--workers=1"));
     daemon_signal_workers(daemon, SIGSTOP);
     struct peer floods[40];
     for (unsigned i = 0; i < ARRAY_LENGTH(floods); i++) {
@@ -101,10 +98,11 @@ TEST(many_connections_cannot_pass_their_tenants_quota)
         for (unsigned j = 0; j < 60; j++)
             peer_send(&floods[i], (struct ask){0}, sample_body(100 + 60 * i + j));
     }
-    assert_eventually(strstr(http_get(port, "/metrics"), "\nnv50cc_requests_total 2048\n"));
+    struct peer observer = peer_connect(daemon);
+    assert_eventually(peer_counter(&observer, "requests") >= 2048);
     struct peer app = peer_connect_app(daemon, "game");
     peer_compile(&app, 1);
-    assert_contains(http_get(port, "/metrics"), "\nnv50cc_requests_total 2049\n");
+    assert_in_range(peer_counter(&observer, "requests"), 2048, 2048 + ARRAY_LENGTH(floods));
 
     daemon_signal_workers(daemon, SIGCONT);
     for (unsigned i = 0; i < ARRAY_LENGTH(floods); i++) {
@@ -191,11 +189,9 @@ TEST(running_out_of_descriptors_does_not_spin)
     peer_on(connect_to_port(port));
     assert_eventually(daemon_logged(daemon, "Too many open files"));
 
-    clockid_t processor_clock;
-    assert_int_equal(clock_getcpuclockid(daemon->process, &processor_clock), 0);
-    uint64_t before = clock_read(processor_clock);
+    uint64_t before = daemon_processor_time(daemon);
     usleep(300 * MILLISECOND);
-    assert_true(clock_read(processor_clock) - before < 20 * MILLISECOND);
+    assert_true(daemon_processor_time(daemon) - before < 20 * MILLISECOND);
 
     prlimit(daemon->process, RLIMIT_NOFILE, &plenty, NULL);
     assert_int_equal(peer_compile(&peer, 1), TIER(COMPILED));

@@ -268,3 +268,11 @@ daemon_memory(const struct daemon *daemon)
         total += process_memory(children.ids[i]);
     return total;
 }
+
+uint64_t
+daemon_processor_time(const struct daemon *daemon)
+{
+    clockid_t clock;
+    assert_int_equal(clock_getcpuclockid(daemon->process, &clock), 0);
+    return clock_read(clock);
+}

@@ -77,4 +77,7 @@ void daemon_signal_workers(const struct daemon *daemon, int number);
 /* The proportional set size of the daemon and its children, in KiB. */
 uint64_t daemon_memory(const struct daemon *daemon);
 
+/* In microseconds, without its children. */
+uint64_t daemon_processor_time(const struct daemon *daemon);
+
 #endif

@@ -5,7 +5,7 @@
 #include "tests/support/network.h"
 #include "tests/support/samples.h"
 
-enum { USUAL_BYTES = 25 << 10, USUAL_STATEMENTS = 50 };
+enum { USUAL_BYTES = 25 << 10, USUAL_STATEMENTS = 50, HIT_SAMPLES = 5000 };
 
 extern const char *program_folder;
 

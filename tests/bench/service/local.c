@@ -23,14 +23,6 @@ time_compiles_in_process(void)
     return percentile(times, ARRAY_LENGTH(times), 50);
 }
 
-static double
-processor_time(const struct daemon *daemon)
-{
-    clockid_t clock;
-    assert_int_equal(clock_getcpuclockid(daemon->process, &clock), 0);
-    return clock_read(clock);
-}
-
 /* Of the daemon's loop and writer, without its workers, for each request since `before`. */
 static double
 cost_since(const struct daemon *daemon, double before, uint64_t *requests)
@@ -40,7 +32,7 @@ cost_since(const struct daemon *daemon, double before, uint64_t *requests)
     uint64_t count = peer_counter(&peer, "requests") - *requests;
     peer_close(&peer);
     *requests += count;
-    return (processor_time(daemon) - before) / count;
+    return (daemon_processor_time(daemon) - before) / count;
 }
 
 void
@@ -50,11 +42,11 @@ measure_round_trips(void)
     struct daemon *daemon = daemon_start(NULL);
     struct nv50cc_client *client = nv50cc_open(daemon->socket.text);
     uint64_t requests = 0;
-    double before = processor_time(daemon);
+    double before = daemon_processor_time(daemon);
     report("A hit, 25 KB, one core", time_usual_hit(client), "us");
     report("  the daemon's processor time", cost_since(daemon, before, &requests), "us");
 
-    before = processor_time(daemon);
+    before = daemon_processor_time(daemon);
     report("A miss, 25 KB, one core", time_misses(client, 1, USUAL_STATEMENTS, false), "us");
     report("  the daemon's processor time, with storing", cost_since(daemon, before, &requests),
            "us");

@@ -95,7 +95,7 @@ time_usual_hit(struct nv50cc_client *client)
 {
     const struct nv50cc_request *request = large_request(0, USUAL_STATEMENTS, USUAL_BYTES);
     nv50cc_result_free(nv50cc_compile(client, request, NULL));
-    double times[5000];
+    double times[HIT_SAMPLES];
     for (size_t i = 0; i < ARRAY_LENGTH(times); i++)
         times[i] = time_request(client, request, false, NV50CC_TIER_MEMORY);
     return percentile(times, ARRAY_LENGTH(times), 50);

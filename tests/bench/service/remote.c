@@ -14,18 +14,22 @@ measure_tls(void)
     struct nv50cc_client *local = nv50cc_open(daemon->socket.text);
     struct nv50cc_client *remote = open_tls_client(daemon, "client", port);
     double local_time = time_usual_hit(local);
+    nv50cc_result_free(nv50cc_compile(remote, sample_request(0), NULL));
+    double before = daemon_processor_time(daemon);
     double remote_time = time_usual_hit(remote);
     report("A hit over TLS, 25 KB, one core", remote_time, "us");
     report_at_most("  beside a local one", remote_time / local_time, "times", 3);
+    report("  the daemon's processor time", (daemon_processor_time(daemon) - before) / HIT_SAMPLES,
+           "us");
 
-    double times[100];
-    for (size_t i = 0; i < ARRAY_LENGTH(times); i++) {
+    enum { HANDSHAKES = 100 };
+    before = daemon_processor_time(daemon);
+    for (int i = 0; i < HANDSHAKES; i++) {
         nv50cc_close(remote);
         remote = open_tls_client(daemon, "client", port);
-        times[i] = time_request(remote, large_request(0, USUAL_STATEMENTS, USUAL_BYTES), false,
-                                NV50CC_TIER_MEMORY);
+        time_request(remote, sample_request(0), false, NV50CC_TIER_MEMORY);
     }
-    report("  on a new connection (both sides' work)", percentile(times, ARRAY_LENGTH(times), 50),
+    report("  its time for a new connection", (daemon_processor_time(daemon) - before) / HANDSHAKES,
            "us");
     nv50cc_close(local);
     nv50cc_close(remote);
