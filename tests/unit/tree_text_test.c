@@ -116,21 +116,19 @@ TEST(both_orders_of_texture_operands_mean_the_same)
 
 TEST(mesa_17_has_conditional_assignments_and_more_comparisons)
 {
-    assert_color(
-        FRAGMENT(
-            "(declare (uniform ) float u)\n", SET_COLOR(
-                                                  "(constant vec4 (0.000000 0.000000 0.000000 "
-                                                  "0.000000))") "(assign (expression bool > "
-                                                                "(var_ref u) (constant float "
-                                                                "(0.000000))) (x)"
-                                                                "  (var_ref gl_FragColor) "
-                                                                "(constant float (1.000000)))"
-                                                                "(assign (expression bool <= "
-                                                                "(var_ref u) (constant float "
-                                                                "(0.000000))) (y)"
-                                                                "  (var_ref gl_FragColor) "
-                                                                "(constant float (0x1.8p-30)))"),
-        0, 0x1.8p-30F);
+    assert_color(FRAGMENT("(declare (uniform ) float u)\n",
+                          SET_COLOR("(constant vec4 (0.000000 0.000000 0.000000 "
+                                    "0.000000))") "(assign (expression bool > "
+                                                  "(var_ref u) (constant float "
+                                                  "(0.000000))) (x)"
+                                                  "  (var_ref gl_FragColor) "
+                                                  "(constant float (1.000000)))"
+                                                  "(assign (expression bool <= "
+                                                  "(var_ref u) (constant float "
+                                                  "(0.000000))) (y)"
+                                                  "  (var_ref gl_FragColor) "
+                                                  "(constant float (0x1.8p-30)))"),
+                 0, 0x1.8p-30F);
 }
 
 TEST(an_initialiser_is_no_statement)
@@ -401,6 +399,7 @@ TEST(a_declaration_that_no_glsl_could_make_is_refused)
         {"(declare (uniform block=B@1) vec4 other)", "is not that member"},
         {"(declare (uniform block=B@1) vec2 v)", "has another type in its block"},
         {"(declare (uniform) (array (array int 0) 2) a)", "only in its first dimension"},
+        {"(interface C@2 shared (() (array (array float 0) 3) a))", "cannot have the type"},
         {"(declare (shader_in) vec2 gl_FragCoord)", "not declared as a fragment shader has it"},
     };
     for (size_t i = 0; i < ARRAY_LENGTH(cases); i++)

@@ -238,9 +238,12 @@ ir_read_record(struct reader *reader, enum ir_base base)
         read_qualifiers(reader, &holder);
         struct ir_field field = {.type = ir_read_type(reader), .qualifiers = holder.qualifiers};
         field.name = bind_word(reader, scan_word(scanner, "a field's name"))->name;
+        /* In a block, the first dimension may be left open. */
+        const struct ir_type *sized_part =
+            base == IR_INTERFACE && field.type->base == IR_ARRAY ? field.type->element : field.type;
         enum ir_base element = ir_without_arrays(field.type)->base;
         if (element == IR_VOID || element == IR_INTERFACE || element == IR_SUBROUTINE ||
-            (base == IR_STRUCT && !field.type->component_count))
+            !sized_part->component_count)
             READ_FAIL(reader, "a field cannot have the type %s", field.type->name);
         scan_close(scanner);
         VECTOR_PUSH(reader->builder.arena, &fields, field);
