@@ -14,6 +14,7 @@ enum {
     RESTART_PATIENCE_MS = 3000, /* for a daemon that was there and has gone */
     FIRST_ATTEMPTS = 4,         /* for one never reached, whose host may have several addresses */
     LONGEST_PAUSE_SHIFT = 7,    /* pauses between attempts double, up to 128 ms */
+    BATCH_BYTES = 4 << 10,      /* of requests that may be held back, to go in one call */
 };
 
 TAILQ_HEAD(job_list, job);
@@ -38,6 +39,22 @@ static bool
 is_outstanding(const struct nv50cc_queue *queue)
 {
     return !TAILQ_EMPTY(&queue->waiting) || !TAILQ_EMPTY(&queue->sent);
+}
+
+static enum frame_state
+next_frame(const struct nv50cc_queue *queue, struct frame *frame)
+{
+    const struct buffer *input = &queue->uplink.input;
+    if (!buffer_size(input))
+        return FRAME_INCOMPLETE;
+    return frame_parse(input->memory + input->start, buffer_size(input), FRAME_REPLY_LIMIT, frame);
+}
+
+static bool
+has_unread_answer(const struct nv50cc_queue *queue)
+{
+    struct frame frame;
+    return next_frame(queue, &frame) != FRAME_INCOMPLETE;
 }
 
 static struct job *
@@ -114,11 +131,22 @@ queue_connect(struct nv50cc_queue *queue)
 
 static bool
 send_frame(struct nv50cc_queue *queue, const Nv50cc__RequestEnvelope *envelope,
-           struct nv50cc_bytes body)
+           struct nv50cc_bytes body, bool holds)
 {
     uint8_t head[FRAME_HEAD_LIMIT];
     size_t size = frame_write_head(head, &envelope->base, body.size);
-    return uplink_send(&queue->uplink, (struct nv50cc_bytes){(char *)head, size}, body);
+    return uplink_send(&queue->uplink, (struct nv50cc_bytes){(char *)head, size}, body, holds);
+}
+
+static bool
+send_job(struct nv50cc_queue *queue, struct job *job, bool holds)
+{
+    TAILQ_REMOVE(&queue->waiting, job, link);
+    TAILQ_INSERT_TAIL(&queue->sent, job, link);
+    int64_t left_ms = job->deadline_ms - now_ms();
+    job->envelope.has_deadline_ms = true;
+    job->envelope.deadline_ms = MAX(left_ms, 1);
+    return send_frame(queue, &job->envelope, job->body, holds);
 }
 
 /* Jobs go only to an empty buffer, so that none is copied before the daemon is ready for it. */
@@ -135,52 +163,61 @@ send_waiting(struct nv50cc_queue *queue)
         return true;
 
     queue->client->reached = true;
-    for (struct job *job; !buffer_size(&uplink->output) && (job = TAILQ_FIRST(&queue->waiting));) {
-        TAILQ_REMOVE(&queue->waiting, job, link);
-        TAILQ_INSERT_TAIL(&queue->sent, job, link);
-        job->envelope.has_deadline_ms = true;
-        int64_t left_ms = job->deadline_ms - now_ms();
-        job->envelope.deadline_ms = MAX(left_ms, 1);
-        if (!send_frame(queue, &job->envelope, job->body))
+    for (struct job *job; !buffer_size(&uplink->output) && (job = TAILQ_FIRST(&queue->waiting));)
+        if (!send_job(queue, job, false))
             return false;
-    }
     return true;
 }
 
+/* While answers wait to be taken, the caller is sure to be back before it sleeps. So small
+ * requests can gather until then, and wake the daemon once. */
 static bool
-read_answers(struct nv50cc_queue *queue)
+send_or_hold(struct nv50cc_queue *queue, struct job *job)
 {
-    struct buffer *input = &queue->uplink.input;
-    while (buffer_size(input)) {
-        struct frame frame;
-        enum frame_state state = frame_parse(input->memory + input->start, buffer_size(input),
-                                             FRAME_REPLY_LIMIT, &frame);
-        if (state == FRAME_INCOMPLETE)
-            break;
+    if (job == TAILQ_FIRST(&queue->waiting) && has_unread_answer(queue) &&
+        buffer_size(&queue->uplink.output) + job->body.size < BATCH_BYTES)
+        return send_job(queue, job, true);
+    notice_fork(queue);
+    return send_waiting(queue);
+}
 
-        struct envelope_storage storage;
-        const Nv50cc__ReplyEnvelope *envelope =
-            state == FRAME_COMPLETE ? frame_reply_envelope(&frame, &storage) : NULL;
-        if (envelope && envelope->outcome == NV50CC__REPLY_ENVELOPE__OUTCOME__UNAVAILABLE)
-            return fail_for_now(&queue->uplink.failure, "%s",
-                                envelope->message ?: "the daemon is unavailable");
-        if (!envelope || !envelope->id) {
-            fail_all(queue, NV50CC_ERROR_PROTOCOL,
-                     envelope && envelope->message ? envelope->message
-                                                   : "the peer does not speak nv50cc's protocol");
-            break;
-        }
-
-        /* There is none if it was cancelled, or missed its deadline. */
-        struct job *job = find_job(&queue->sent, envelope->id);
-        if (job) {
-            struct nv50cc_bytes body = {(const char *)frame.body, frame.body_size};
-            bool compile = job->envelope.operation == NV50CC__REQUEST_ENVELOPE__OPERATION__COMPILE;
-            finish(queue, &queue->sent, job, result_of_answer(envelope, body, compile));
-        }
-        queue->failures = 0;
-        buffer_consume(input, frame.size);
+static bool
+read_answer(struct nv50cc_queue *queue, const struct frame *frame, bool is_whole)
+{
+    struct envelope_storage storage;
+    const Nv50cc__ReplyEnvelope *envelope = is_whole ? frame_reply_envelope(frame, &storage) : NULL;
+    if (envelope && envelope->outcome == NV50CC__REPLY_ENVELOPE__OUTCOME__UNAVAILABLE)
+        return fail_for_now(&queue->uplink.failure, "%s",
+                            envelope->message ?: "the daemon is unavailable");
+    if (!envelope || !envelope->id) {
+        fail_all(queue, NV50CC_ERROR_PROTOCOL,
+                 envelope && envelope->message ? envelope->message
+                                               : "the peer does not speak nv50cc's protocol");
+        return true;
     }
+
+    /* There is none if it was cancelled, or missed its deadline. */
+    struct job *job = find_job(&queue->sent, envelope->id);
+    if (job) {
+        struct nv50cc_bytes body = {(const char *)frame->body, frame->body_size};
+        bool compile = job->envelope.operation == NV50CC__REQUEST_ENVELOPE__OPERATION__COMPILE;
+        finish(queue, &queue->sent, job, result_of_answer(envelope, body, compile));
+    }
+    queue->failures = 0;
+    buffer_consume(&queue->uplink.input, frame->size);
+    return true;
+}
+
+/* Unless `all` is set, it stops at one result, so that the next can reuse that one's memory. */
+static bool
+read_answers(struct nv50cc_queue *queue, bool all)
+{
+    struct frame frame;
+    enum frame_state state;
+    while ((all || TAILQ_EMPTY(&queue->done)) &&
+           (state = next_frame(queue, &frame)) != FRAME_INCOMPLETE)
+        if (!read_answer(queue, &frame, state == FRAME_COMPLETE))
+            return false;
     return true;
 }
 
@@ -208,18 +245,27 @@ expire_jobs(struct nv50cc_queue *queue)
     expire_list(queue, &queue->waiting, now);
 }
 
-/* Does all that can be done without blocking. */
+/* Does what can be done on the socket without blocking. */
 static void
 advance(struct nv50cc_queue *queue)
 {
     if (queue->uplink.fd >= 0) {
         bool open = uplink_receive(&queue->uplink);
-        if (!read_answers(queue) || !open)
+        if (!read_answers(queue, !open) || !open)
             handle_failure(queue);
     }
     if (!send_waiting(queue))
         handle_failure(queue);
     expire_jobs(queue);
+}
+
+/* False if it takes the socket to get one. */
+static bool
+find_result_at_hand(struct nv50cc_queue *queue)
+{
+    if (!read_answers(queue, false))
+        handle_failure(queue);
+    return !TAILQ_EMPTY(&queue->done);
 }
 
 struct nv50cc_queue *
@@ -256,7 +302,6 @@ queue_submit_job(struct nv50cc_queue *queue, struct job *job)
 {
     if (!job)
         return 0;
-    notice_fork(queue);
     if (!is_outstanding(queue)) {
         queue->earliest_deadline_ms = INT64_MAX;
         queue->failures = 0;
@@ -276,7 +321,7 @@ queue_submit_job(struct nv50cc_queue *queue, struct job *job)
     /* Warming replays recordings, and must not add to them. */
     if (queue->client->recording && !job->envelope.has_operation && !job->envelope.has_priority)
         job_record(job, queue->client->recording);
-    if (!send_waiting(queue))
+    if (!send_or_hold(queue, job))
         handle_failure(queue);
     return job->envelope.id;
 }
@@ -313,7 +358,7 @@ nv50cc_queue_cancel(struct nv50cc_queue *queue, uint64_t ticket)
     envelope.id = ticket;
     envelope.has_operation = true;
     envelope.operation = NV50CC__REQUEST_ENVELOPE__OPERATION__CANCEL;
-    if (!send_frame(queue, &envelope, (struct nv50cc_bytes){0}))
+    if (!send_frame(queue, &envelope, (struct nv50cc_bytes){0}, false))
         handle_failure(queue);
 }
 
@@ -334,7 +379,7 @@ take_done(struct nv50cc_queue *queue)
 const struct nv50cc_result *
 nv50cc_queue_take(struct nv50cc_queue *queue)
 {
-    if (TAILQ_EMPTY(&queue->done)) {
+    if (!find_result_at_hand(queue)) {
         notice_fork(queue);
         advance(queue);
     }
@@ -347,7 +392,7 @@ nv50cc_queue_poll(const struct nv50cc_queue *queue)
     const struct uplink *uplink = &queue->uplink;
     struct nv50cc_poll wanted = {uplink->fd, POLLIN | (buffer_size(&uplink->output) ? POLLOUT : 0),
                                  -1};
-    if (!TAILQ_EMPTY(&queue->done)) {
+    if (!TAILQ_EMPTY(&queue->done) || has_unread_answer(queue)) {
         wanted.timeout_ms = 0;
     } else if (is_outstanding(queue)) {
         int64_t wake_ms = queue->earliest_deadline_ms + 1;
@@ -362,8 +407,8 @@ nv50cc_queue_poll(const struct nv50cc_queue *queue)
 const struct nv50cc_result *
 nv50cc_queue_wait(struct nv50cc_queue *queue)
 {
-    notice_fork(queue);
-    while (TAILQ_EMPTY(&queue->done) && is_outstanding(queue)) {
+    while (!find_result_at_hand(queue) && is_outstanding(queue)) {
+        notice_fork(queue);
         struct nv50cc_poll wanted = nv50cc_queue_poll(queue);
         poll(&(struct pollfd){wanted.fd, wanted.events}, 1, wanted.timeout_ms);
         advance(queue);

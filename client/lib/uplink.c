@@ -31,18 +31,16 @@ may_go_on(struct uplink *uplink)
 }
 
 static bool
-flush_tls(struct uplink *uplink)
+gather_tls(struct uplink *uplink)
 {
-    if (!tls_take_output(uplink->tls, &uplink->output))
-        return out_of_memory(uplink);
-    return uplink_flush(uplink);
+    return tls_take_output(uplink->tls, &uplink->output) || out_of_memory(uplink);
 }
 
 static bool
 decrypt(struct uplink *uplink, const void *bytes, size_t size)
 {
     return tls_decrypt(uplink->tls, bytes, size, &uplink->input, &uplink->failure) &&
-           flush_tls(uplink);
+           gather_tls(uplink) && uplink_flush(uplink);
 }
 
 bool
@@ -95,16 +93,16 @@ uplink_flush(struct uplink *uplink)
 }
 
 bool
-uplink_send(struct uplink *uplink, struct nv50cc_bytes head, struct nv50cc_bytes body)
+uplink_send(struct uplink *uplink, struct nv50cc_bytes head, struct nv50cc_bytes body, bool holds)
 {
     if (uplink->tls)
         return tls_encrypt(uplink->tls, head.data, head.size, &uplink->failure) &&
                tls_encrypt(uplink->tls, body.data, body.size, &uplink->failure) &&
-               flush_tls(uplink);
+               gather_tls(uplink) && (holds || uplink_flush(uplink));
 
     struct iovec parts[] = {{(void *)head.data, head.size}, {(void *)body.data, body.size}};
     struct msghdr message = {.msg_iov = parts, .msg_iovlen = ARRAY_LENGTH(parts)};
-    ssize_t sent = buffer_size(&uplink->output)
+    ssize_t sent = holds || buffer_size(&uplink->output)
                        ? 0
                        : sendmsg(uplink->fd, &message, MSG_NOSIGNAL | MSG_DONTWAIT);
     if (sent < 0 && !may_go_on(uplink))

@@ -24,8 +24,10 @@ void uplink_close(struct uplink *uplink);
 /* Open, and past any handshake. Only then may frames be sent. */
 bool uplink_is_established(const struct uplink *uplink);
 
-/* Takes a whole frame, of which the caller keeps nothing. */
-bool uplink_send(struct uplink *uplink, struct nv50cc_bytes head, struct nv50cc_bytes body);
+/* Takes a whole frame, of which the caller keeps nothing. One that it `holds` goes out with the
+ * next flush. */
+bool uplink_send(struct uplink *uplink, struct nv50cc_bytes head, struct nv50cc_bytes body,
+                 bool holds);
 bool uplink_flush(struct uplink *uplink);
 
 /* Appends what has arrived to `input`. */
