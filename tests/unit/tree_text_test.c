@@ -161,6 +161,18 @@ TEST(a_local_may_take_the_bare_name_of_a_global)
         4, 5);
 }
 
+TEST(a_spelling_that_overloads_use_for_two_things_is_refused)
+{
+#define OVERLOADS(parameter, local)                                                                \
+    FRAGMENT("(declare (uniform ) float x) ( function f (signature float (parameters) ((return "   \
+             "(var_ref x))))"                                                                      \
+             "(signature float (parameters (declare (in ) float " parameter                        \
+             ")) ((declare () float " local ") (return (var_ref x)))))",                           \
+             "")
+    assert_contains(refusal(OVERLOADS("p", "x"), NULL), "`x' is both a local and a global");
+    assert_contains(reprint(OVERLOADS("x", "y"), NULL), "(return (var_ref x@2))");
+}
+
 TEST(top_level_temporaries_of_one_name_are_used_last_first)
 {
 #define TEMPORARIES                                                                                \

@@ -394,9 +394,9 @@ ir_read_declaration(struct reader *reader)
         declare_global(reader, variable, spelling, is_temporary, loss);
     } else if (ir_is_function_scoped(variable)) {
         struct binding *binding = bind_word(reader, spelling);
+        variable->name = binding->name;
         if (!reader->is_looking_ahead)
             bind_local(reader, binding, variable);
-        variable->name = binding->name;
         variable->initializer = NULL; /* an assignment follows */
         if (variable->type->base != IR_VOID && (!ir_is_numeric(variable->type) || variable->block))
             check_variable(reader, variable);

@@ -25,6 +25,14 @@ bind_word(struct reader *reader, struct word spelling)
 void
 bind_local(struct reader *reader, struct binding *binding, struct ir_variable *variable)
 {
+    /* A global keeps its spelling through all the overloads of a function, but Mesa forgets after
+     * each that the spelling is taken. A parameter hides the global anyway; a local need not. */
+    if (UNLIKELY(binding->global_item == reader->item_start.next) &&
+        variable->mode == IR_MODE_LOCAL && variable->name)
+        READ_FAIL(reader,
+                  "`%s' is both a local and a global in this function's overloads, and the text "
+                  "does not show which each use means",
+                  binding->name);
     binding->variable = variable;
     binding->scope = reader->scope;
     binding->is_read = false;
@@ -212,6 +220,7 @@ resolve_global(struct reader *reader, struct binding *binding, struct word spell
     }
     bind_local(reader, binding, variable);
     binding->is_read = !mention.is_target;
+    binding->global_item = reader->item_start.next;
     return ir_use(variable);
 }
 

@@ -35,6 +35,7 @@ struct binding {
     const char *name;
     struct ir_variable *variable; /* while `scope` is the reader's */
     uint32_t scope;
+    const char *global_item;   /* where the last top-level item starts in which it meant a global */
     uint8_t op;                /* enum ir_op, once looked up */
     bool is_read;              /* in `scope` */
     struct global *globals;    /* the latest first */
