@@ -102,6 +102,8 @@ settle_flags(struct argp_state *state, struct compile_flags *flags)
         flags->output = NULL;
     if (flags->form == FORM_BIN && !flags->output && isatty(STDOUT_FILENO))
         argp_error(state, "--emit bin needs -o FILE, or a pipe");
+    if (flags->form == FORM_BIN && flags->output && holds_shaders(flags->output))
+        argp_error(state, "-o would overwrite a file of shaders with machine code");
     if (flags->trace && flags->form == FORM_LISTING)
         argp_error(state, "--trace-passes goes only with --emit asm, bin or json");
     if (flags->trace)

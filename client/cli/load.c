@@ -37,9 +37,9 @@ load_program(struct arena *arena, const struct request_flags *flags, struct oper
 
 /* Hidden files include editors' and archivers' leftovers, such as "._a.frag". */
 static bool
-is_shader_file(const FTSENT *entry, bool with_recordings)
+is_shader_file(const char *path, bool with_recordings)
 {
-    const char *name = entry->fts_name;
+    const char *name = basename(path);
     if (*name == '.')
         return false;
     if (has_extension(name, "shader_test") || has_extension(name, "ir") ||
@@ -51,10 +51,16 @@ is_shader_file(const FTSENT *entry, bool with_recordings)
         return true;
 
     struct recording recording;
-    if (!with_recordings || !recording_open(&recording, entry->fts_path))
+    if (!with_recordings || !recording_open(&recording, path))
         return false;
     recording_close(&recording);
     return true;
+}
+
+bool
+holds_shaders(const char *path)
+{
+    return access(path, F_OK) == 0 && is_shader_file(path, true);
 }
 
 static int
@@ -80,7 +86,7 @@ find_shader_files(struct arena *arena, struct operands paths, bool with_recordin
                 complain("%s: %s", entry->fts_path, strerror(entry->fts_errno));
                 *complete = false;
             } else if (named ? kind != FTS_D && kind != FTS_DP
-                             : kind == FTS_F && is_shader_file(entry, with_recordings)) {
+                             : kind == FTS_F && is_shader_file(entry->fts_path, with_recordings)) {
                 VECTOR_PUSH(arena, &found,
                             arena_copy_string(arena, entry->fts_path, entry->fts_pathlen));
             }

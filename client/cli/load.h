@@ -19,6 +19,9 @@ struct load_error load_program(struct arena *arena, const struct request_flags *
 struct operands find_shader_files(struct arena *arena, struct operands paths, bool with_recordings,
                                   bool *complete);
 
+/* Whether a shader file or a recording is there, which a forgotten argument must not destroy. */
+bool holds_shaders(const char *path);
+
 struct groups {
     struct operands *items;
     size_t count;

@@ -1,8 +1,9 @@
 #include "client/cli/commands.h"
 #include "client/cli/print.h"
-#include "client/inputs/files.h"
+#include "client/inputs/program.h"
 
 #include <stdlib.h>
+#include <strings.h>
 
 enum { COLUMN_FILE, COLUMN_STATUS, COLUMN_STAGE, FIRST_MEASURE, COLUMN_COUNT = FIRST_MEASURE + 4 };
 enum { MEASURE_COUNT = COLUMN_COUNT - FIRST_MEASURE, CELL_LIMIT = 32, WORST_COUNT = 10 };
@@ -12,7 +13,7 @@ static const char *const column_names[COLUMN_COUNT] = {"file", "status", "stage"
 
 struct row {
     const char *file;
-    const char *stage;
+    const char *stage; /* NULL if the file did not compile */
     long long measures[MEASURE_COUNT];
 };
 
@@ -31,13 +32,24 @@ struct comparison {
     size_t gained_count;
 };
 
+/* A spreadsheet may have added quotes or blanks. */
+static char *
+trim(char *cell)
+{
+    cell += strspn(cell, " \"");
+    size_t length = strlen(cell);
+    while (length && strchr(" \"", cell[length - 1]))
+        cell[--length] = '\0';
+    return cell;
+}
+
 /* Finds where the header puts each column. Gives NULL, or the name of one that it lacks. */
 static const char *
 find_columns(char *const *cells, size_t count, size_t places[COLUMN_COUNT])
 {
     for (size_t column = 0; column < COLUMN_COUNT; column++) {
         size_t place = 0;
-        while (place < count && strcmp(cells[place], column_names[column]) != 0)
+        while (place < count && strcasecmp(cells[place], column_names[column]) != 0)
             place++;
         if (place == count)
             return column_names[column];
@@ -46,7 +58,7 @@ find_columns(char *const *cells, size_t count, size_t places[COLUMN_COUNT])
     return NULL;
 }
 
-/* Gives NULL, or the name of a column that is missing or not a number. */
+/* Gives NULL, or the name of a column that is missing or wrong. */
 static const char *
 read_row(char *const *cells, size_t count, const size_t places[COLUMN_COUNT], struct row *row)
 {
@@ -54,7 +66,15 @@ read_row(char *const *cells, size_t count, const size_t places[COLUMN_COUNT], st
         if (places[column] >= count)
             return column_names[column];
 
-    *row = (struct row){cells[places[COLUMN_FILE]], cells[places[COLUMN_STAGE]]};
+    const char *status = cells[places[COLUMN_STATUS]];
+    int stage = stage_of_name(cells[places[COLUMN_STAGE]]);
+    *row = (struct row){cells[places[COLUMN_FILE]]};
+    if (!strcasecmp(status, "failed") || !strcasecmp(status, "no-code"))
+        return NULL;
+    if (strcasecmp(status, "ok") != 0 || stage == NV50CC_NONE)
+        return column_names[stage == NV50CC_NONE ? COLUMN_STAGE : COLUMN_STATUS];
+
+    row->stage = stage_name(stage);
     for (size_t i = 0; i < MEASURE_COUNT; i++) {
         char *cell = cells[places[FIRST_MEASURE + i]], *end;
         row->measures[i] = strtoll(cell, &end, 10);
@@ -84,19 +104,19 @@ read_table(struct arena *arena, const char *path, struct table *table)
     char *rest = (char *)file.text;
     for (size_t number = 1; rest; number++) {
         char *line = strsep(&rest, "\n"), *cells[CELL_LIMIT];
-        if (!*line && number > 1)
+        if (!line[strspn(line, " \t")] && number > 1)
             continue;
         size_t count = 0;
         while (line && count < CELL_LIMIT)
-            cells[count++] = strsep(&line, "\t");
+            cells[count++] = trim(strsep(&line, "\t"));
 
-        struct row row;
+        struct row row = {0};
         const char *missing =
             number == 1 ? find_columns(cells, count, places) : read_row(cells, count, places, &row);
         if (missing)
             return arena_printf(arena, "%s:%zu: '%s' is not as `nv50cc stats` prints it", path,
                                 number, missing);
-        if (number > 1 && !strcmp(cells[places[COLUMN_STATUS]], "ok"))
+        if (row.stage)
             VECTOR_PUSH(arena, &table->rows, row);
     }
     if (table->rows.count)

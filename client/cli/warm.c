@@ -32,6 +32,8 @@ parse_flag(int key, char *argument, struct argp_state *state)
         flags->jobs = flag_number(state, argument, 1, JOB_LIMIT);
     else if (key == FLAG_PACK)
         flags->pack = argument;
+    else if (key == ARGP_KEY_SUCCESS && flags->pack && holds_shaders(flags->pack))
+        argp_error(state, "--pack would overwrite a file of shaders");
     else if (key == ARGP_KEY_SUCCESS && flags->common.call.no_cache && !flags->pack)
         argp_error(state, "with --no-cache there is nothing to warm");
     else

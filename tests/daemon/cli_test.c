@@ -64,7 +64,9 @@ TEST(each_kind_of_failure_has_its_status_and_loses_nothing)
                            "nv50cc compile -o out bad.frag"),
                     "--> bad.frag:2:3");
     assert_contains(run(0, "cat out"), "kept");
-    assert_contains(run(2, "nv50cc compile -o bad.frag bad.frag"), "overwrite");
+    assert_contains(run(2, "nv50cc compile --emit ir -o bad.frag bad.frag"), "overwrite");
+    assert_contains(run(2, "nv50cc compile -o examples/lighting.*"), "overwrite");
+    assert_contains(run(2, "nv50cc warm --pack examples/lighting.*"), "overwrite");
     assert_contains(run(2, "nv50cc compile missing.frag"), "missing.frag: No such file");
     assert_contains(run(2, "nv50cc compile --option nonsense bad.frag"),
                     "unknown option 'nonsense'");
@@ -102,7 +104,8 @@ TEST(stats_go_on_past_a_refusal_and_report_compares_them)
 
     const char *report = run(0, "table() { head -n 1 before.tsv; printf "
                                 "'%s\\tok\\t1\\tvertex\\t%s\\t4\\t0\\t8\\n' \"$@\"; }; "
-                                "table a 10 b 30 c 5 >1.tsv; table b 20 a 12 d 7 >2.tsv; nv50cc "
+                                "table a 10 b 30 c 5 | sed 's/vertex/\" Vertex\"/' >1.tsv; table b "
+                                "20 a 12 d 7 >2.tsv; nv50cc "
                                 "report 1.tsv 2.tsv | tr -s ' '");
     assert_contains(report, "instructions 40 32 -20.00% 1 1\n");
     assert_contains(report, "+2 10 -> 12 vertex of a\n");
