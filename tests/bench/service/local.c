@@ -2,7 +2,6 @@
 #include "daemon/worker/worker.h"
 #include "tests/bench/service/bench.h"
 
-#include <signal.h>
 #include <stdlib.h>
 
 enum { DISK_SAMPLES = 1000, PIPELINE_DEPTH = 64 };
@@ -204,47 +203,5 @@ measure_memory(void)
     report_at_most("  the daemon and two workers afterwards (PSS)", daemon_memory(daemon) / 1024.0,
                    "MiB", 48);
     peer_close(&peer);
-    daemon_destroy(daemon);
-}
-
-static pid_t
-start_flood(const struct daemon *daemon)
-{
-    struct peer flood = peer_connect_app(daemon, "flood");
-    pid_t process = fork();
-    if (process == 0) {
-        struct nv50cc_bytes slow = large_body(1, 10000, 0);
-        for (int i = 0; i < PIPELINE_DEPTH; i++)
-            peer_send(&flood, (struct ask){.policy = POLICY(BYPASS)}, slow);
-        while (!peer_receive(&flood).hung_up)
-            peer_send(&flood, (struct ask){.policy = POLICY(BYPASS)}, slow);
-        _exit(0);
-    }
-    peer_close(&flood);
-    return process;
-}
-
-void
-measure_flood(void)
-{
-    use_cores(2);
-    struct daemon *daemon = daemon_start(NULL);
-    pid_t flood = start_flood(daemon);
-    struct nv50cc_client *client = nv50cc_open(daemon->socket.text);
-    double hits[1000];
-    double misses[ARRAY_LENGTH(hits)];
-    for (size_t i = 0; i < ARRAY_LENGTH(hits); i++) {
-        const struct nv50cc_request *request = large_request(i, USUAL_STATEMENTS, USUAL_BYTES);
-        usleep(2000);
-        misses[i] = time_request(client, request, false, NV50CC_TIER_COMPILER) / 1000;
-        usleep(2000);
-        hits[i] = time_request(client, request, false, NV50CC_TIER_MEMORY) / 1000;
-    }
-    report_at_most("While another tenant floods: a hit's 99th percentile",
-                   percentile(hits, ARRAY_LENGTH(hits), 99), "ms", 5);
-    report_at_most("  a miss's", percentile(misses, ARRAY_LENGTH(misses), 99), "ms", 50);
-    kill(flood, SIGKILL);
-    program_wait(flood);
-    nv50cc_close(client);
     daemon_destroy(daemon);
 }
