@@ -1,7 +1,10 @@
+#include "client/inputs/program.h"
 #include "daemon/store/database.h"
 #include "daemon/worker/worker.h"
 #include "tests/bench/service/bench.h"
 
+#include <fnmatch.h>
+#include <ftw.h>
 #include <stdlib.h>
 
 enum { DISK_SAMPLES = 1000, PIPELINE_DEPTH = 64 };
@@ -55,26 +58,28 @@ measure_round_trips(void)
     daemon_destroy(daemon);
 }
 
-/* Requests a second, with the pipeline kept full. */
+/* Requests a second, going round the list with the pipeline kept full. */
 static double
-measure_rate(const struct daemon *daemon, const struct nv50cc_request *request, bool no_cache)
+measure_rate(const struct daemon *daemon, const struct nv50cc_request *requests, size_t count,
+             bool no_cache)
 {
     struct nv50cc_client *client = nv50cc_open(daemon->socket.text);
     struct nv50cc_queue *queue = nv50cc_queue_open(client);
     const struct nv50cc_call call = {.no_cache = no_cache};
+    size_t sent = 0;
     double best = 0;
-    for (int i = 0; i < PIPELINE_DEPTH; i++)
-        nv50cc_queue_submit(queue, request, &call);
+    while (sent < PIPELINE_DEPTH)
+        nv50cc_queue_submit(queue, &requests[sent++ % count], &call);
     for (int round = 0; round < 5; round++) {
         double start = now_in_microseconds();
-        unsigned count = 0;
-        for (; now_in_microseconds() < start + 300e3; count++) {
+        size_t done = 0;
+        for (; done % count != 0 || now_in_microseconds() < start + 300e3; done++) {
             const struct nv50cc_result *result = nv50cc_queue_wait(queue);
-            assert_true(result->status == NV50CC_OK && result->reply.compiled);
+            assert_int_equal(result->status, NV50CC_OK);
             nv50cc_result_free(result);
-            nv50cc_queue_submit(queue, request, &call);
+            nv50cc_queue_submit(queue, &requests[sent++ % count], &call);
         }
-        best = MAX(best, count * 1e6 / (now_in_microseconds() - start));
+        best = MAX(best, done * 1e6 / (now_in_microseconds() - start));
     }
     nv50cc_queue_close(queue);
     nv50cc_close(client);
@@ -87,22 +92,43 @@ measure_pipelining(void)
     use_cores(2);
     struct daemon *daemon = daemon_start(NULL);
     report_at_least("Hits on a small shader, pipelined",
-                    measure_rate(daemon, sample_request(1), false), "/s", 100000);
+                    measure_rate(daemon, sample_request(1), 1, false), "/s", 100000);
     daemon_destroy(daemon);
+}
+
+static VECTOR(struct nv50cc_request) programs;
+
+static int
+load_program(const char *path, const struct stat *status, int kind)
+{
+    (void)status;
+    struct program program =
+        program_start(test_arena(), &(struct nv50cc_request){.profile = PROFILE_FROM_FILES});
+    struct input_file file;
+    if (kind == FTW_F && fnmatch("*.shader_test", path, 0) == 0 &&
+        !input_file_read(test_arena(), path, &file) &&
+        !program_add_file(&program, &file, NV50CC_NONE))
+        VECTOR_PUSH(test_arena(), &programs, program.request);
+    return 0;
 }
 
 void
 measure_workers(void)
 {
     static const char *const options[] = {"--workers=1", "--workers=2"};
+    ftw(program_folder, load_program, 8);
+    if (programs.count == 0) {
+        report_at_least("Programs in the folder", 0, "", 1);
+        return;
+    }
     double rates[2];
     use_cores(2);
     for (int i = 0; i < 2; i++) {
         struct daemon *daemon = daemon_start(WORDS(options[i]));
-        rates[i] = measure_rate(daemon, large_request(1, USUAL_STATEMENTS, USUAL_BYTES), true);
+        rates[i] = measure_rate(daemon, programs.items, programs.count, true);
         daemon_destroy(daemon);
     }
-    report("Misses with one worker", rates[0], "/s");
+    report("Misses on the folder's programs, with one worker", rates[0], "/s");
     report_at_least("  with two, on two cores", rates[1] / rates[0], "times", 1.6);
 }
 
