@@ -8,6 +8,7 @@
 
 #include <errno.h>
 #include <event2/http.h>
+#include <fcntl.h>
 #include <malloc.h>
 #include <sched.h>
 #include <signal.h>
@@ -257,6 +258,23 @@ ask_for_short_turns(void)
     }
 }
 
+/* A private daemon's parent can be any program. With standard error closed, the log would go into
+ * whichever socket took its number; with SIGCHLD blocked, a crash would go unnoticed. */
+static void
+undo_inheritance(void)
+{
+    int placeholder;
+    do
+        placeholder = open("/dev/null", O_RDWR);
+    while (placeholder >= 0 && placeholder <= STDERR_FILENO);
+    if (placeholder >= 0)
+        close(placeholder);
+
+    sigset_t none;
+    sigemptyset(&none);
+    sigprocmask(SIG_SETMASK, &none, NULL);
+}
+
 static void
 prepare_process(const struct options *options)
 {
@@ -277,6 +295,7 @@ server_main(int argument_count, char **arguments)
         factory_main(STDIN_FILENO);
     struct options options;
     options_parse(&options, argument_count, arguments);
+    undo_inheritance();
     struct factory factory;
     if (!factory_start(&factory, arguments)) {
         log_line(LOG_ERR, "cannot start workers: %s", strerror(errno));

@@ -10,6 +10,7 @@
 #include <seccomp.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <sys/prctl.h>
 #include <sys/ptrace.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
@@ -103,7 +104,7 @@ take_away_seccomp(void)
     scmp_filter_ctx filter = seccomp_init(SCMP_ACT_ALLOW);
     seccomp_rule_add(filter, SCMP_ACT_ERRNO(ENOSYS), SCMP_SYS(seccomp), 0);
     seccomp_rule_add(filter, SCMP_ACT_ERRNO(EINVAL), SCMP_SYS(prctl), 1,
-                     SCMP_A0(SCMP_CMP_EQ, 22 /* PR_SET_SECCOMP */));
+                     SCMP_A0(SCMP_CMP_EQ, PR_SET_SECCOMP));
     seccomp_load(filter);
 }
 
@@ -142,9 +143,20 @@ TEST(a_crash_costs_one_request_and_leaves_a_private_replay)
     daemon_destroy(daemon);
 }
 
-TEST(a_worker_that_dies_before_reading_costs_nothing)
+static void
+be_a_careless_parent(void)
 {
-    struct daemon *daemon = daemon_start(NULL);
+    sigset_t all;
+    sigfillset(&all);
+    sigprocmask(SIG_SETMASK, &all, NULL);
+    close_range(STDIN_FILENO, STDERR_FILENO, 0);
+}
+
+TEST(a_worker_that_dies_before_reading_costs_nothing_whatever_the_daemon_inherited)
+{
+    struct daemon *daemon = daemon_create(NULL);
+    daemon->prepare = be_a_careless_parent;
+    daemon_run(daemon);
     struct peer peer = peer_connect(daemon);
     hold_in_worker(daemon, &peer, 1);
     assert_int_equal(peer_counter(&peer, "busy_workers"), 1);
