@@ -88,6 +88,16 @@ emit_two_valued(struct emitter *emitter, struct isa_insn isa, struct isa_operand
     append(emitter, &repair);
 }
 
+/* The immediate form can add only to its own result. */
+static void
+emit_product_then_sum(struct emitter *emitter, const struct isa_insn *fused)
+{
+    append(emitter, &(struct isa_insn){ISA_FMUL, .result = fused->result,
+                                       .sources = {fused->sources[0], fused->sources[1]}});
+    append(emitter, &(struct isa_insn){ISA_FADD, .options = fused->options, .result = fused->result,
+                                       .sources = {fused->result, fused->sources[2]}});
+}
+
 static void
 emit_plain(struct emitter *emitter, const struct machine_insn *insn)
 {
@@ -98,6 +108,9 @@ emit_plain(struct emitter *emitter, const struct machine_insn *insn)
 
     if (insn->otherwise.file) {
         emit_two_valued(emitter, isa, colored(emitter, insn->otherwise));
+    } else if (isa.op == ISA_FMAD && is_immediate_form(&isa) &&
+               !is_same_register(isa.result, isa.sources[2])) {
+        emit_product_then_sum(emitter, &isa);
     } else if (isa.op != ISA_MOV || !is_same_register(isa.result, isa.sources[0])) {
         append(emitter, &isa);
         emitter->insns.items[emitter->insns.count - 1].is_alpha_test = insn->is_alpha_test;

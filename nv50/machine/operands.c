@@ -75,7 +75,7 @@ reach_address(struct selector *selector, struct insn *index, unsigned shift, uin
     if (index && index->op != OP_ATTRIBUTE)
         in_register(selector, index);
     struct cached *entry = least_recently_used(selector->addresses, ADDRESS_COUNT);
-    uint32_t base = offset < reach ? 0 : (offset - reach / 2) & ~0x3fU;
+    uint32_t base = offset < reach ? 0 : (offset - reach / 4) & ~0x3fU;
     append_address(selector, entry - selector->addresses + 1, index, shift, base);
     *entry =
         (struct cached){index, shift, base, selector->scope, here(selector), here(selector) + 1};
@@ -158,11 +158,12 @@ is_constant(const struct insn *def)
     return def->op == OP_UNIFORM || (def->op == OP_IMMEDIATE && def->value);
 }
 
+/* Whether the literal is in the pool, or could be put there, within `reach` bytes of its start. */
 static bool
-fits_pool(const struct selector *selector, const struct insn *immediate)
+fits_pool(const struct selector *selector, const struct insn *immediate, uint32_t reach)
 {
-    return selector->values[immediate->id].pool_entry ||
-           selector->code->pool.count < selector->pool_limit;
+    uint32_t entry = selector->values[immediate->id].pool_entry;
+    return selector->has_pool && 4 * (entry ? entry - 1 : selector->code->pool.count) < reach;
 }
 
 static struct isa_operand
@@ -182,15 +183,16 @@ in_pool(struct selector *selector, const struct insn *immediate)
 static struct isa_operand
 in_memory(struct selector *selector, struct isa_insn *isa, const struct insn *def, uint32_t reach)
 {
-    if (def->op == OP_IMMEDIATE)
-        return in_pool(selector, def);
-
     static const uint8_t files[] = {ISA_FILE_CONSTANT, ISA_FILE_INPUT, ISA_FILE_PRIMITIVE};
-    struct isa_operand operand = {files[def->op - OP_UNIFORM], .bank = def->bank,
-                                  .value = def->value};
-    if (def->source_count || def->value >= reach) {
+    struct isa_operand operand = def->op == OP_IMMEDIATE
+                                     ? in_pool(selector, def)
+                                     : (struct isa_operand){files[def->op - OP_UNIFORM],
+                                                            .bank = def->bank, .value = def->value};
+
+    if (def->source_count || operand.value >= reach) {
         struct insn *index = def->source_count ? def->operands[0].def : NULL;
-        const struct cached *entry = reach_address(selector, index, def->mode, def->value, reach);
+        const struct cached *entry =
+            reach_address(selector, index, def->mode, operand.value, reach);
         isa->address = entry - selector->addresses + 1;
         operand.value -= entry->base;
     }
@@ -267,7 +269,7 @@ in_any_file(struct selector *selector, struct insn *def, bool allows_immediate)
         return in_register(selector, def);
     if (def->op == OP_IMMEDIATE && allows_immediate)
         return (struct isa_operand){.file = ISA_FILE_IMMEDIATE, .value = def->value};
-    if (def->op == OP_IMMEDIATE && !fits_pool(selector, def))
+    if (def->op == OP_IMMEDIATE && !fits_pool(selector, def, LOAD_REACH))
         return in_register(selector, def);
     return in_memory(selector, &(struct isa_insn){0}, def, LOAD_REACH);
 }
@@ -313,12 +315,16 @@ fits_as_immediate(const struct selector *selector, const struct isa_insn *isa,
     if (isa->op == ISA_SHL || isa->op == ISA_SHR)
         return immediate->value <= LARGEST_SHIFT_COUNT;
 
-    /* The immediate form of a multiply-add would tie its result, and no such form is ever short. */
-    return !fits_pool(selector, immediate) && !selector->code->is_wide &&
-           isa_source_count(isa->op) == 2 && !is_memory_or_immediate(sources[0].def) &&
-           isa_abilities(isa->op, ISA_IMMEDIATE)->source_files[1] &&
-           !(isa->options & ~isa_abilities(isa->op, ISA_IMMEDIATE)->options) &&
-           !sources[1].modifiers;
+    /* The pool is better where it is in reach, since no immediate form is short. It is always
+     * better for a multiply-add, whose immediate form ties the addend to the result. */
+    const struct isa_abilities *form = isa_abilities(isa->op, ISA_IMMEDIATE);
+    bool has_addend = isa->op == ISA_FMAD;
+    if (selector->code->is_wide ||
+        fits_pool(selector, immediate, has_addend ? LOAD_REACH : OPERAND_REACH))
+        return false;
+    return form->source_files[1] && !(isa->options & ~form->options) && !sources[1].modifiers &&
+           !is_memory_or_immediate(sources[0].def) &&
+           !(has_addend && is_memory_or_immediate(sources[2].def));
 }
 
 /* The source that is to read c[] in place, or 0 for none. */
@@ -329,7 +335,8 @@ choose_constant_source(const struct selector *selector, const struct isa_insn *i
     unsigned chosen = 0;
     for (unsigned i = 1; i < count; i++) {
         const struct insn *def = sources[i].def;
-        if (!is_constant(def) || (def->op == OP_IMMEDIATE && !fits_pool(selector, def)) ||
+        if (!is_constant(def) ||
+            (def->op == OP_IMMEDIATE && !fits_pool(selector, def, LOAD_REACH)) ||
             !(isa_abilities(isa->op, ISA_LONG)->source_files[i] & 1 << ISA_FILE_CONSTANT))
             continue;
         if (!chosen || is_cheaper_to_load(selector, sources[chosen].def, def))
@@ -379,9 +386,8 @@ place_halves(struct selector *selector, struct isa_insn *isa, const struct value
              unsigned count)
 {
     const struct insn *second = sources[count > 1].def;
-    bool reads_pool =
-        count > 1 && second->op == OP_IMMEDIATE && second->value &&
-        selector->code->pool.count < MIN(selector->pool_limit, HALF_OPERAND_REACH / 4);
+    bool reads_pool = count > 1 && second->op == OP_IMMEDIATE && second->value &&
+                      fits_pool(selector, second, HALF_OPERAND_REACH);
     for (unsigned i = 0; i < count; i++) {
         isa->sources[i] = i == 1 && reads_pool ? in_pool(selector, second)
                                                : in_register(selector, sources[i].def);

@@ -2,7 +2,7 @@
 #include "nv50/machine/selector.h"
 
 enum {
-    POOL_ENTRIES = 128,  /* as far as an operand reaches */
+
     SHORT_FORM_BANK = 1, /* beside the uniforms' bank, the only one that short forms read */
     SPARE_BANK = 14,
 };
@@ -215,7 +215,7 @@ select_copies(struct selector *selector, struct insn *first)
     for (; has_trait(insn, TRAIT_COPY); insn = insn->next) {
         struct isa_insn copy = {.op = insn->op};
         /* A result may be the last instruction, which must be able to carry the exit. */
-        bool allows_immediate = insn->op == OP_PHI_SOURCE || !selector->pool_limit;
+        bool allows_immediate = insn->op == OP_PHI_SOURCE || !selector->has_pool;
         copy.sources[0] = in_any_file(selector, insn->operands[0].def, allows_immediate);
         if (insn->op == OP_RESULT)
             copy.target = insn->value;
@@ -292,13 +292,12 @@ nv50_select_instructions(struct function *function, bool is_wide, struct machine
     VECTOR_RESERVE(arena, &code->registers, function->insn_count);
     new_register(code, (struct virtual_register){0}); /* ZERO_REGISTER */
 
-    bool has_pool = !function->compilation->settings->options[OPTION_NO_CONSTANT_POOL];
     struct selector selector = {
         .function = function,
         .code = code,
         .values = ARENA_ARRAY(arena, struct value_state, function->insn_count),
         .scope = function->scope,
-        .pool_limit = has_pool ? POOL_ENTRIES : 0,
+        .has_pool = !function->compilation->settings->options[OPTION_NO_CONSTANT_POOL],
     };
     for (struct insn *insn = function->ends->next; insn != function->ends; insn = insn->next) {
         if (has_trait(insn, TRAIT_COPY))

@@ -31,7 +31,7 @@ struct selector {
     struct value_state *values;
     struct scope *scope; /* a loop's mark is the position of its top */
     uint32_t line;
-    uint32_t pool_limit;
+    bool has_pool;
     struct cached flags[FLAGS_COUNT];
     struct cached addresses[ADDRESS_COUNT];
 };

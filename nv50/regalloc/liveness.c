@@ -100,7 +100,7 @@ note_use(struct walk *walk, uint32_t number, uint32_t position)
 }
 
 static void
-add_affinity(struct walk *walk, uint32_t a, uint32_t b, bool saves_insn)
+add_affinity(struct walk *walk, uint32_t a, uint32_t b)
 {
     struct liveness *liveness = walk->liveness;
     if (!walk->has_affinities || b == ZERO_REGISTER)
@@ -108,7 +108,7 @@ add_affinity(struct walk *walk, uint32_t a, uint32_t b, bool saves_insn)
     for (unsigned side = 0; side < 2; side++) {
         uint32_t *first = &liveness->lives[side ? b : a].first_affinity;
         VECTOR_PUSH(walk->code->arena, &liveness->affinities,
-                    (struct affinity){side ? a : b, *first, saves_insn});
+                    (struct affinity){side ? a : b, *first});
         *first = liveness->affinities.count - 1;
     }
 }
@@ -128,14 +128,14 @@ visit_plain(struct walk *walk, struct machine_insn *insn, uint32_t position)
 
     if (names_register(&insn->otherwise) && note_use(walk, insn->otherwise.value, position) &&
         has_result)
-        add_affinity(walk, result, insn->otherwise.value, true);
+        add_affinity(walk, result, insn->otherwise.value);
     for (unsigned i = 3; i--;) {
         const struct isa_operand *source = &isa->sources[i];
         if (!names_register(source) || !note_use(walk, register_of(source), position) ||
             !has_result)
             continue;
         if (insn->otherwise.file ? isa->op == ISA_MOV : i == 2)
-            add_affinity(walk, result, source->value, isa->op == ISA_MOV);
+            add_affinity(walk, result, source->value);
     }
 }
 
@@ -168,7 +168,7 @@ visit_copies(struct walk *walk, uint32_t last)
             continue;
         bool ends = note_use(walk, copy->sources[0].value, first);
         if (copy->op == OP_PHI_SOURCE || (copy->op == OP_ARGUMENT && ends))
-            add_affinity(walk, copy->result.value, copy->sources[0].value, true);
+            add_affinity(walk, copy->result.value, copy->sources[0].value);
     }
     return first;
 }

@@ -16,11 +16,10 @@ struct live_range {
     uint32_t next; /* a later range of the same register, or 0 */
 };
 
-/* Two registers that would save something by having one colour. */
+/* Two registers that would save a move, or a multiply-add's second word, by having one colour. */
 struct affinity {
     uint32_t other;
     uint32_t next;
-    bool saves_insn; /* or only the second word of a multiply-add */
 };
 
 struct life {

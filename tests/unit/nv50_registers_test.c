@@ -163,6 +163,22 @@ TEST(an_index_out_of_range_stays_within_local_memory)
                     3);
 }
 
+TEST(literals_beyond_an_operands_reach_still_cost_no_instruction_each)
+{
+    enum { TERMS = 400 };
+    struct text source = {.arena = test_arena()};
+    text_append_string(&source, "attribute vec4 a; void main() { float s = a.y;");
+    for (unsigned i = 0; i < TERMS; i++)
+        text_printf(&source, "s += sign(a.x) * %u.0;", i + 2);
+    text_append_string(&source, "gl_Position = vec4(s, 0, 0, 1); }");
+
+    struct program *pooled = BUILD(.vertex = text_string(&source));
+    struct program *plain = BUILD(.vertex = text_string(&source), .options = "no_constant_pool");
+    assert_in_range(pooled->stages[0].binary->instruction_count, 1, TERMS + 12);
+    assert_in_range(plain->stages[0].binary->instruction_count, 1, TERMS + 12);
+    assert_same_results(pooled, plain, NV50CC_STAGE_VERTEX);
+}
+
 TEST(code_past_the_limit_is_refused_by_name)
 {
     struct text body = {.arena = test_arena()};
