@@ -9,10 +9,10 @@ COUNT ?= 1000
 fuzz-differential: $(DIFFERENTIAL) $(BUILD)/bin/nv50ccd
 	@$(DIFFERENTIAL) --seed $(SEED) --count $(COUNT) --folder $(BUILD)/differential
 
-# glamor/82 reads stops[-1] unless its uniforms are sorted, which random ones are not.
+# glamor/82 and 88 read stops[-1] unless their uniforms are sorted, which random ones are not.
 check-apps: $(DIFFERENTIAL) $(BUILD)/bin/nv50ccd
 	@find $(or $(CORPUS),$(error Set CORPUS to the corpus folder))/apps -name '*.shader_test' \
-		! -path '*/glamor/82.*' | sort | xargs -d '\n' $(DIFFERENTIAL) --seed $(SEED)
+		! -path '*/glamor/8[28].*' | sort | xargs -d '\n' $(DIFFERENTIAL) --seed $(SEED)
 
 $(DIFFERENTIAL): $(call objects_in,tests/differential) $(call without_main,$(RUNNER)) \
 		$(SIMULATOR) $(INPUTS) $(LIBRARY) $(ISA) $(PROTO) $(COMMON)

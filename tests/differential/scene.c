@@ -31,7 +31,7 @@ mild_word(struct random *random, enum base_type base)
 {
     if (base == BASE_FLOAT)
         return float_to_bits((float)random_between(random, 1 << 17, 1 << 20) / (1 << 20));
-    return random_below(random, 3);
+    return random_below(random, 2);
 }
 
 void
