@@ -38,6 +38,8 @@ assert_refused(struct nv50cc_bytes body, const char *limit)
     assert_contains(text_string(&said), limit);
     peer = peer_connect(daemon);
     peer_compile(&peer, 1);
+    if (!ARENA_GUARD_BYTES) /* the worker gives back what the request took */
+        assert_eventually(daemon_memory(daemon) < 48 << 10);
     daemon_destroy(daemon);
 }
 
@@ -84,4 +86,9 @@ TEST(an_inlining_bomb)
 TEST(the_size_of_the_code)
 {
     assert_refused(large_body(1, 40000, 0), "limit");
+}
+
+TEST(the_memory_of_a_compile)
+{
+    assert_refused(large_body(1, 500000, 0), "512 MiB");
 }
