@@ -80,9 +80,10 @@ TEST(no_flag_is_spent_on_an_if_that_may_stay)
 
 TEST(discards_in_both_arms_share_a_flag_that_accumulates)
 {
-    const char *after = rewrite(ir_lower_discard, FLAT,
-                                "if (a.x < 0) { if (a.y < 0) discard; o = b; if (a.z < 0) discard; }"
-                                "else { o = a; if (b.x < -1) discard; }");
+    const char *after =
+        rewrite(ir_lower_discard, FLAT,
+                "if (a.x < 0) { if (a.y < 0) discard; o = b; if (a.z < 0) discard; }"
+                "else { o = a; if (b.x < -1) discard; }");
     assert_int_equal(count_occurrences(after, "(discard"), 1);
     assert_int_equal(count_occurrences(after, "(if"), 1);
 }
@@ -92,7 +93,8 @@ TEST(a_discard_does_not_move_past_a_jump)
     static const char *const jumps[] = {"break", "continue", "return"};
     for (size_t i = 0; i < ARRAY_LENGTH(jumps); i++) {
         const char *body = arena_printf(
-            test_arena(), "for (int i = 0; i < n; i++) { if (a.x < 0) { if (a.y < 0) discard; %s; } o += b; }",
+            test_arena(),
+            "for (int i = 0; i < n; i++) { if (a.x < 0) { if (a.y < 0) discard; %s; } o += b; }",
             jumps[i]);
         assert_lacks(rewrite(ir_lower_discard, FLAT, body), "||");
     }
@@ -110,8 +112,9 @@ TEST(a_discard_does_not_move_past_a_loop_or_a_call)
 
 TEST(a_discard_leaves_its_if_but_not_its_loop)
 {
-    const char *after = rewrite(ir_lower_discard, FLAT,
-                                "for (int i = 0; i < n; i++) { if (a[i] < 0) { o += b; if (b[i] < 0) discard; } } o *= 2;");
+    const char *after = rewrite(
+        ir_lower_discard, FLAT,
+        "for (int i = 0; i < n; i++) { if (a[i] < 0) { o += b; if (b[i] < 0) discard; } } o *= 2;");
     assert_contains(after, "||");
     assert_true(strstr(after, "(discard") < strstr(after, "\n    )"));
 }
@@ -120,9 +123,10 @@ TEST(a_discard_leaves_its_if_but_not_its_loop)
 
 TEST(the_condition_is_saved_before_an_arm_changes_it)
 {
-    assert_lacks(rewrite(ir_lower_if_to_cond_assign, FLAT,
-                         "float x = a.x; if (x > 0) { x = -1; o.y = 1; } else { x = 1; o.z = 2; } o.x = x;"),
-                 "(if");
+    assert_lacks(
+        rewrite(ir_lower_if_to_cond_assign, FLAT,
+                "float x = a.x; if (x > 0) { x = -1; o.y = 1; } else { x = 1; o.z = 2; } o.x = x;"),
+        "(if");
 }
 
 TEST(nested_guards_are_anded_and_each_assignment_is_wrapped_once)
@@ -153,8 +157,10 @@ TEST(a_flattened_aggregate_may_read_itself)
 TEST(only_deep_ifs_of_assignments_are_flattened)
 {
     const char *nested = "if (a.x > 0) { o = b; if (a.y > 0) o.x = 1; }";
-    assert_int_equal(count_occurrences(rewrite(ir_lower_if_to_cond_assign,
-                                               OPTIONS({"max_if_depth", "1"}), nested), "(if"), 1);
+    assert_int_equal(
+        count_occurrences(
+            rewrite(ir_lower_if_to_cond_assign, OPTIONS({"max_if_depth", "1"}), nested), "(if"),
+        1);
     assert_stays(ir_lower_if_to_cond_assign, OPTIONS({"max_if_depth", "2"}), nested);
     assert_stays(ir_lower_if_to_cond_assign, FLAT, "if (a.x > 0) { o = b; return; }");
     assert_stays(ir_lower_if_to_cond_assign, FLAT, "if (a.x > 0) { o = b; discard; }");
@@ -164,17 +170,25 @@ TEST(only_deep_ifs_of_assignments_are_flattened)
 
 TEST(a_later_discard_does_not_clear_the_flag)
 {
-    struct tree *tree = tree_from_text(shader_with("", "if (a.x < 0) discard; if (a.y < 0) discard;"), NULL);
+    struct tree *tree =
+        tree_from_text(shader_with("", "if (a.x < 0) discard; if (a.y < 0) discard;"), NULL);
     run_pass(tree, ir_lower_discard);
-    assert_int_equal(count_occurrences(rewrite_source(ir_lower_discard_flow, NULL, tree_print(tree)), "(discard"), 1);
+    assert_int_equal(count_occurrences(
+                         rewrite_source(ir_lower_discard_flow, NULL, tree_print(tree)), "(discard"),
+                     1);
 }
 
 TEST(a_discarded_fragment_leaves_loops_that_would_never_end)
 {
-    struct tree *endless = tree_from_text(shader_with("", "for (int i = 0; ; i++) { if (a.x < 0) { discard; continue; } if (i >= n) break; o += b; }"), NULL);
+    struct tree *endless =
+        tree_from_text(shader_with("", "for (int i = 0; ; i++) { if (a.x < 0) { discard; continue; "
+                                       "} if (i >= n) break; o += b; }"),
+                       NULL);
     assert_true(run_pass(endless, ir_lower_discard_flow));
-    const char *bounded = shader_with("", "if (a.x < 0) discard; for (int i = 0; i < n; i++) o += b;");
-    assert_same_results(build_as_it_is(tree_print(endless)), build_as_it_is(bounded), NV50CC_STAGE_FRAGMENT);
+    const char *bounded =
+        shader_with("", "if (a.x < 0) discard; for (int i = 0; i < n; i++) o += b;");
+    assert_same_results(build_as_it_is(tree_print(endless)), build_as_it_is(bounded),
+                        NV50CC_STAGE_FRAGMENT);
 }
 
 TEST(a_put_off_discard_happens_at_every_exit_from_main)
@@ -186,12 +200,15 @@ TEST(a_put_off_discard_happens_at_every_exit_from_main)
 
 TEST(derivatives_stay_right_after_a_discard_when_asked)
 {
-    const char *source = "#version 130\nout vec4 o; void main() { if (gl_FragCoord.x < 1.0) discard;"
-                         "o = vec4(dFdx(gl_FragCoord.x * gl_FragCoord.x)); }";
+    const char *source =
+        "#version 130\nout vec4 o; void main() { if (gl_FragCoord.x < 1.0) discard;"
+        "o = vec4(dFdx(gl_FragCoord.x * gl_FragCoord.x)); }";
     struct program *program = BUILD(.fragment = source, .separable = true,
                                     .options = "glsl_correct_derivatives_after_discard");
-    struct invocation lanes[4] = {{.window = {0.5F, 0.5F}}, {.window = {1.5F, 0.5F}},
-                                  {.window = {0.5F, 1.5F}}, {.window = {1.5F, 1.5F}}};
+    struct invocation lanes[4] = {{.window = {0.5F, 0.5F}},
+                                  {.window = {1.5F, 0.5F}},
+                                  {.window = {0.5F, 1.5F}},
+                                  {.window = {1.5F, 1.5F}}};
     assert_runs(program, NV50CC_STAGE_FRAGMENT, lanes, 4);
     assert_true(lanes[0].discarded && !lanes[1].discarded);
     assert_float_equal(lanes[1].outputs[program_output(program, "o")][0].f, 2, 1e-5);
@@ -207,21 +224,25 @@ distribute(const char *body)
 
 TEST(five_times_a_choice_of_0_or_57_is_0_or_285)
 {
-    assert_contains(distribute("o.x = 5 * (a.x < 0 ? 0 : 57);"), "(constant int (0)) (constant int (285))");
+    assert_contains(distribute("o.x = 5 * (a.x < 0 ? 0 : 57);"),
+                    "(constant int (0)) (constant int (285))");
 }
 
 TEST(distribution_keeps_the_order_of_operands)
 {
     assert_contains(distribute("o.x = 10.0 - (a.x < 0 ? 1.0 : 2.0);"), "(9)) (constant float (8))");
-    assert_contains(distribute("o.x = (a.x < 0 ? 1.0 : 2.0) - 10.0;"), "(-9)) (constant float (-8))");
-    assert_contains(distribute("o.x = 10.0 - mix(1.0, 2.0, a.x < 0);"), "(8)) (constant float (9))");
+    assert_contains(distribute("o.x = (a.x < 0 ? 1.0 : 2.0) - 10.0;"),
+                    "(-9)) (constant float (-8))");
+    assert_contains(distribute("o.x = 10.0 - mix(1.0, 2.0, a.x < 0);"),
+                    "(8)) (constant float (9))");
 }
 
 TEST(a_condition_for_each_lane_needs_a_lanewise_operation)
 {
     assert_stays(ir_distribute_csel, NULL,
                  "o.x = dot(mix(vec2(3, 4), vec2(1, 2), lessThan(a.xy, b.xy)), vec2(1));");
-    assert_lacks(distribute("o.xy = mix(vec2(3, 4), vec2(1, 2), lessThan(a.xy, b.xy)) * 3.0;"), " * ");
+    assert_lacks(distribute("o.xy = mix(vec2(3, 4), vec2(1, 2), lessThan(a.xy, b.xy)) * 3.0;"),
+                 " * ");
     assert_lacks(distribute("o.x = dot(a.x < 0 ? vec2(1, 2) : vec2(3, 4), vec2(1));"), "dot");
 }
 
@@ -238,21 +259,25 @@ TEST(folding_an_arm_that_is_never_chosen_does_not_trap)
 
 TEST(a_shared_choice_is_left_alone)
 {
-    assert_stays(ir_distribute_csel, NULL, "float s = a.x < 0 ? 1.0 : 2.0; o.x = s * 3.0; o.y = s + b.x;");
+    assert_stays(ir_distribute_csel, NULL,
+                 "float s = a.x < 0 ? 1.0 : 2.0; o.x = s * 3.0; o.y = s + b.x;");
 }
 
 /* ---- variable_refcount and tree_grafting ---- */
 
 TEST(an_unread_local_goes_but_a_parameter_stays)
 {
-    assert_lacks(rewrite(ir_remove_unread_locals, NULL, "float unread = sqrt(a.x); o = b;"), "sqrt");
+    assert_lacks(rewrite(ir_remove_unread_locals, NULL, "float unread = sqrt(a.x); o = b;"),
+                 "sqrt");
     assert_source_stays(ir_remove_unread_locals, NULL,
                         shader_with("void f(out vec4 p) { p = a; }", "f(o);"));
 }
 
 TEST(a_chain_of_single_uses_becomes_one_tree)
 {
-    assert_lacks(rewrite(ir_graft_trees, NULL, "vec4 t = a + 1.0; vec4 u = t * b; if (u.x > 0) o = b;"), "(local");
+    assert_lacks(
+        rewrite(ir_graft_trees, NULL, "vec4 t = a + 1.0; vec4 u = t * b; if (u.x > 0) o = b;"),
+        "(local");
 }
 
 TEST(a_graft_does_not_pass_a_write_to_what_it_reads)
@@ -262,7 +287,8 @@ TEST(a_graft_does_not_pass_a_write_to_what_it_reads)
     assert_source_stays(ir_graft_trees, NULL,
                         shader_with("void f() { o = b; }", "vec4 t = o + a; f(); o += t;"));
     /* Once t is in u, u reads o too. */
-    assert_contains(rewrite(ir_graft_trees, NULL, "vec4 t = o + a; vec4 u = t * b; o = b; o += u;"), " vec4 u)");
+    assert_contains(rewrite(ir_graft_trees, NULL, "vec4 t = o + a; vec4 u = t * b; o = b; o += u;"),
+                    " vec4 u)");
 }
 
 TEST(a_graft_stays_in_its_block_and_needs_one_read)
@@ -276,16 +302,21 @@ TEST(a_graft_stays_in_its_block_and_needs_one_read)
 
 TEST(like_assignments_join_in_any_order)
 {
-    const char *after = rewrite(ir_vectorize, NULL,
-                                "o.z = a.x * b.w + 1.0; o.x = a.y * b.w + 2.0; o.w = a.z * b.w + 2.0;"
-                                "o.y = a.y * b.w + 4.0;");
+    const char *after =
+        rewrite(ir_vectorize, NULL,
+                "o.z = a.x * b.w + 1.0; o.x = a.y * b.w + 2.0; o.w = a.z * b.w + 2.0;"
+                "o.y = a.y * b.w + 4.0;");
     assert_int_equal(count_occurrences(after, " * "), 1);
     assert_contains(after, "(2 4 1 2)");
 }
 
 TEST(one_scalar_in_several_lanes_is_computed_once)
 {
-    assert_int_equal(count_occurrences(rewrite(ir_vectorize, NULL, "o.x = dot(a, b); o.y = dot(a, b); o.w = dot(a, b);"), "dot"), 1);
+    assert_int_equal(
+        count_occurrences(
+            rewrite(ir_vectorize, NULL, "o.x = dot(a, b); o.y = dot(a, b); o.w = dot(a, b);"),
+            "dot"),
+        1);
 }
 
 TEST(a_lane_that_reads_an_earlier_one_is_not_joined)
@@ -344,13 +375,15 @@ TEST(invariance_follows_data_control_and_calls_and_nothing_else)
         lines |= exact_lines(&(*function)->body);
     assert_int_equal(lines, 1 << 3 | 1 << 5 | 1 << 6 | 1 << 8 | 1 << 9 | 1 << 10 | 1 << 11);
 
-    assert_false(run_pass(vertex_tree("void main() { gl_Position = gl_Vertex; }"), ir_propagate_invariance));
+    assert_false(
+        run_pass(vertex_tree("void main() { gl_Position = gl_Vertex; }"), ir_propagate_invariance));
 }
 
 TEST(invariance_reaches_the_start_of_a_long_chain)
 {
     struct text source = {.arena = test_arena()};
-    text_append_string(&source, "#version 130\ninvariant gl_Position; void main() { vec4 t0 = gl_Vertex;");
+    text_append_string(&source,
+                       "#version 130\ninvariant gl_Position; void main() { vec4 t0 = gl_Vertex;");
     for (int i = 1; i <= 20000; i++)
         text_printf(&source, "vec4 t%d = t%d;", i, i - 1);
     text_append_string(&source, "gl_Position = t20000; }");
@@ -368,12 +401,14 @@ TEST(a_subroutine_call_reaches_the_chosen_function)
                          "subroutine(pick) float one(out float y) { y = 10.0; return 1.0; }"
                          "subroutine(pick) float two(out float y) { y = 20.0; return 2.0; }"
                          "out vec4 o; void main() { o.x = chosen(o.y); }";
-    struct program *program = BUILD(.fragment = source, .separable = true, .profile = NV50CC_PROFILE_CORE);
+    struct program *program =
+        BUILD(.fragment = source, .separable = true, .profile = NV50CC_PROFILE_CORE);
     for (uint32_t index = 0; index < 2; index++) {
         struct invocation lane = {0};
         assert_true(program_set_uniform(program, "subroutine.fragment.chosen", &index, 1));
         assert_runs(program, NV50CC_STAGE_FRAGMENT, &lane, 1);
-        assert_true(lane.outputs[0][0].f == 1.0F + index && lane.outputs[0][1].f == 10.0F + 10 * index);
+        assert_true(lane.outputs[0][0].f == 1.0F + index &&
+                    lane.outputs[0][1].f == 10.0F + 10 * index);
     }
 }
 
@@ -410,7 +445,8 @@ TEST(tessellation_levels_survive_dynamic_indices_copies_and_calls)
         "  (call bump ((var_ref gl_TessLevelOuter)))"
         "  (assign () (var_ref copy) (var_ref gl_TessLevelOuter))"
         "  (assign (xyzw) (var_ref o) (construct vec4"
-        "    (array_ref (var_ref copy) (constant int (0))) (array_ref (var_ref copy) (constant int (2)))"
+        "    (array_ref (var_ref copy) (constant int (0))) (array_ref (var_ref copy) (constant int "
+        "(2)))"
         "    (array_ref (var_ref gl_TessLevelOuter) (constant int (3)))"
         "    (array_ref (var_ref gl_TessLevelOuter) (var_ref n))))))))",
         NULL);
