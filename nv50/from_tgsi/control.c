@@ -6,22 +6,10 @@
  * more than the branch that it saves. */
 enum { LONGEST_FLATTENED = 24, LONGEST_FLATTENED_UNIFORM = 12 };
 
-struct loop_variable {
-    uint32_t variable;
-    struct insn *at_top; /* its phis, where it needs them */
-    struct insn *at_exit;
-};
-
 struct loop {
-    VECTOR(struct loop_variable) variables;
+    loop_variables variables;
     uint32_t continue_count;
     bool breaks;
-};
-
-/* A variable that an `if` changes, and its value after each arm. */
-struct merge {
-    uint32_t variable;
-    struct value_ref values[2];
 };
 
 struct arm {
@@ -35,9 +23,13 @@ struct branch {
     struct value_ref condition;
     struct insn *marker;
     struct arm arms[2];
-    VECTOR(struct merge) merges;
+    uint32_t first_merge; /* its own are the translator's from here on */
     uint32_t first_discard;
 };
+
+#define for_each_merge(name, translator, branch)                                                   \
+    for (struct merge * (name) = (translator)->merges.items + (branch)->first_merge;               \
+         (name) < (translator)->merges.items + (translator)->merges.count; (name)++)
 
 static bool translate_block(struct translator *translator);
 
@@ -87,15 +79,15 @@ add_phi_source(struct translator *translator, struct insn *phi, struct value_ref
 /* ---- Branches ---- */
 
 static struct merge *
-merge_for(struct translator *translator, struct branch *branch, uint32_t variable, uint32_t stamp)
+merge_for(struct translator *translator, uint32_t variable, uint32_t stamp)
 {
     struct lifetime *lifetime = &translator->lifetimes[variable];
     if (lifetime->stamp != stamp) {
         lifetime->stamp = stamp;
-        lifetime->entry = branch->merges.count;
-        VECTOR_PUSH(translator->arena, &branch->merges, (struct merge){variable});
+        lifetime->entry = translator->merges.count;
+        VECTOR_PUSH(translator->arena, &translator->merges, (struct merge){variable});
     }
-    return &branch->merges.items[lifetime->entry];
+    return &translator->merges.items[lifetime->entry];
 }
 
 /* Takes back an arm's assignments, keeping the last value of each variable that is read later. */
@@ -103,15 +95,15 @@ static void
 undo_arm(struct translator *translator, struct branch *branch, unsigned side, uint32_t log_start)
 {
     uint32_t stamp = ++translator->stamp;
-    for (uint32_t i = 0; i < branch->merges.count; i++) {
-        translator->lifetimes[branch->merges.items[i].variable].stamp = stamp;
-        translator->lifetimes[branch->merges.items[i].variable].entry = i;
+    for (uint32_t i = branch->first_merge; i < translator->merges.count; i++) {
+        translator->lifetimes[translator->merges.items[i].variable].stamp = stamp;
+        translator->lifetimes[translator->merges.items[i].variable].entry = i;
     }
 
     while (translator->overwritten.count > log_start) {
         struct assignment former = translator->overwritten.items[--translator->overwritten.count];
         if (translator->lifetimes[former.variable].last_read >= translator->position) {
-            struct merge *merge = merge_for(translator, branch, former.variable, stamp);
+            struct merge *merge = merge_for(translator, former.variable, stamp);
             if (!merge->values[side].def)
                 merge->values[side] = get_variable(translator, former.variable);
         }
@@ -170,7 +162,7 @@ flatten(struct translator *translator, const struct branch *branch)
     }
     translator->builder.appended -= 3;
 
-    for_each_item (merge, &branch->merges)
+    for_each_merge (merge, translator, branch)
         set_variable(translator, merge->variable,
                      build_select(&translator->builder, branch->condition, merge->values[0],
                                   merge->values[1]));
@@ -183,7 +175,7 @@ join_arms(struct translator *translator, const struct branch *branch)
     const struct arm *arms = branch->arms;
     struct insn *edges[2] = {arms[0].end, arms[1].end};
 
-    for_each_item (merge, &branch->merges) {
+    for_each_merge (merge, translator, branch) {
         struct value_ref value = merge->values[!arms[0].falls_through];
         if (arms[0].falls_through && arms[1].falls_through && !same_ref(value, merge->values[1])) {
             struct insn *phi = build_unique(&translator->builder, OP_PHI, NULL, 0);
@@ -225,7 +217,9 @@ translate_if(struct translator *translator, struct value_ref condition)
     if (is_immediate(condition))
         return translate_settled_if(translator, condition.def->value != 0);
 
-    struct branch branch = {.condition = condition, .first_discard = translator->discards.count};
+    struct branch branch = {.condition = condition,
+                            .first_merge = translator->merges.count,
+                            .first_discard = translator->discards.count};
     branch.marker =
         build_conditional(builder, OP_IF, NULL, 0, build_predicate(builder, condition), NO_VALUE);
     bool diverges = !condition.def->is_uniform;
@@ -238,7 +232,7 @@ translate_if(struct translator *translator, struct value_ref condition)
     translate_arm(translator, &branch, 1);
     translator->divergent_depth -= diverges;
     builder->is_exact = false;
-    for_each_item (merge, &branch.merges)
+    for_each_merge (merge, translator, &branch)
         for (unsigned side = 0; side < 2; side++)
             if (!merge->values[side].def)
                 merge->values[side] = get_variable(translator, merge->variable);
@@ -247,6 +241,7 @@ translate_if(struct translator *translator, struct value_ref condition)
     if (translator->obstacles == obstacles && !builder->disabled[PASS_FLATTENING] &&
         length <= (diverges ? LONGEST_FLATTENED : LONGEST_FLATTENED_UNIFORM)) {
         flatten(translator, &branch);
+        translator->merges.count = branch.first_merge;
         return true;
     }
 
@@ -257,6 +252,7 @@ translate_if(struct translator *translator, struct value_ref condition)
     translator->obstacles++;
     if (ways_on)
         join_arms(translator, &branch);
+    translator->merges.count = branch.first_merge;
     return ways_on;
 }
 
@@ -350,7 +346,8 @@ translate_loop(struct translator *translator)
 {
     struct builder *builder = &translator->builder;
     struct loop *outer = translator->loop;
-    struct loop loop = {0};
+    struct loop loop = {.variables = translator->spare_loop_variables};
+    translator->spare_loop_variables = (loop_variables){0};
     struct insn *marker = build_unique(builder, OP_LOOP, NULL, 0);
     struct scope *body = open_scope(builder, marker);
 
@@ -378,6 +375,8 @@ translate_loop(struct translator *translator)
         set_variable(translator, changed->variable, ref_to(changed->at_exit));
     }
 
+    loop.variables.count = 0;
+    translator->spare_loop_variables = loop.variables;
     marker->mode = (loop.breaks ? FLOW_BREAKS : 0) | (loop.continue_count ? FLOW_REJOINS : 0);
     translator->obstacles++;
     translator->slots->binary->loop_count++;
@@ -390,8 +389,10 @@ translate_loop(struct translator *translator)
 static bool
 translate_flow(struct translator *translator, const struct tgsi_instruction *instruction)
 {
-    if (!translator->lifetimes)
+    if (!translator->lifetimes) {
         find_lifetimes(translator);
+        VECTOR_RESERVE(translator->arena, &translator->merges, 1);
+    }
 
     switch (instruction->opcode) {
     case TGSI_IF:

@@ -19,6 +19,21 @@ struct lifetime {
     uint32_t entry;
 };
 
+/* A variable that an `if` changes, and its value after each arm. */
+struct merge {
+    uint32_t variable;
+    struct value_ref values[2];
+};
+
+/* A variable that a loop changes, and its phis where it needs them. */
+struct loop_variable {
+    uint32_t variable;
+    struct insn *at_top;
+    struct insn *at_exit;
+};
+
+typedef VECTOR(struct loop_variable) loop_variables;
+
 struct pending_discard {
     struct insn *insn;
     struct value_ref condition;
@@ -43,6 +58,8 @@ struct translator {
     struct lifetime *lifetimes;            /* NULL until there is control flow */
     VECTOR(struct assignment) overwritten; /* former values, since the outermost open `if` */
     VECTOR(struct pending_discard) discards;
+    VECTOR(struct merge) merges;         /* of the open branches */
+    loop_variables spare_loop_variables; /* the last loop's, for the next to use again */
     struct loop *loop;
     uint32_t stamp;
     uint32_t branch_depth;

@@ -100,6 +100,7 @@ append(struct builder *builder, unsigned op, const struct value_ref *operands,
         insn->operands[i].def = operands[i].def;
         insn->operands[i].modifiers = operands[i].modifiers;
         insn->operands[i].index = i;
+        operands[i].def->was_read = true;
         is_uniform &= operands[i].def->is_uniform;
     }
 
@@ -166,6 +167,11 @@ bucket_of(const struct builder *builder, const struct insn_recipe *recipe)
 static struct insn *
 look_up(struct insn **bucket, const struct insn_recipe *recipe)
 {
+    /* Most instructions are the first to read one of their sources, and so have no equal. */
+    for (unsigned i = 0; i < recipe->source_count; i++)
+        if (!recipe->sources[i].def->was_read)
+            return NULL;
+
     for (struct insn **link = bucket, *insn; (insn = *link);) {
         if (!matches(insn, recipe) && !matches_commuted(insn, recipe))
             link = &insn->chain;

@@ -105,6 +105,7 @@ struct insn {
     bool is_boolean : 1;     /* 0 or all ones */
     bool is_nonnegative : 1; /* as a float */
     bool is_alpha_test : 1;  /* its comparison is patched at upload */
+    bool was_read : 1;       /* by some instruction that the builder has made */
     bool is_needed : 1;
     uint8_t significant_bits; /* as an unsigned integer it fits in so many bits */
     uint32_t id;              /* in order of making; passes keep what they learn in arrays by it */
@@ -136,10 +137,21 @@ struct function {
     uint32_t used_banks;  /* of c[]: those that the driver binds, whether or not they are read */
 };
 
+/* The list mostly follows the order of memory, but by strides too uneven for the processor to see.
+ * Fetching ahead keeps a walk's cost in step with its length once a function outgrows the cache. */
+static inline struct insn *
+following(const struct insn *insn)
+{
+    enum { AHEAD = 2048, CACHE_LINE = 64 };
+    for (unsigned line = 0; line < 3; line++)
+        __builtin_prefetch((const char *)insn + AHEAD + line * CACHE_LINE);
+    return insn->next;
+}
+
 /* A walk survives the removal of the instruction that it stands on, and of any earlier one. */
 #define for_each_insn(name, function)                                                              \
     for (struct insn * (name) = (function)->ends->next, *name##_next = (name)->next;               \
-         (name) != (function)->ends; (name) = name##_next, name##_next = (name)->next)
+         (name) != (function)->ends; (name) = name##_next, name##_next = following(name))
 
 /* All operands, the conditional ones too. */
 #define for_each_source(source, insn)                                                              \

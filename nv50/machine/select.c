@@ -210,7 +210,7 @@ select_texture(struct selector *selector, const struct insn *insn)
 static struct insn *
 select_copies(struct selector *selector, struct insn *first)
 {
-    VECTOR(struct isa_insn) copies = {0};
+    selector->copies.count = 0;
     struct insn *insn = first;
     for (; has_trait(insn, TRAIT_COPY); insn = insn->next) {
         struct isa_insn copy = {.op = insn->op};
@@ -221,9 +221,9 @@ select_copies(struct selector *selector, struct insn *first)
             copy.target = insn->value;
         else
             copy.result = define(selector, insn->phi);
-        VECTOR_PUSH(selector->code->arena, &copies, copy);
+        VECTOR_PUSH(selector->code->arena, &selector->copies, copy);
     }
-    for_each_item (copy, &copies)
+    for_each_item (copy, &selector->copies)
         append_machine_insn(selector, copy);
     return insn;
 }
@@ -299,7 +299,7 @@ nv50_select_instructions(struct function *function, bool is_wide, struct machine
         .scope = function->scope,
         .has_pool = !function->compilation->settings->options[OPTION_NO_CONSTANT_POOL],
     };
-    for (struct insn *insn = function->ends->next; insn != function->ends; insn = insn->next) {
+    for (struct insn *insn = function->ends->next; insn != function->ends; insn = following(insn)) {
         if (has_trait(insn, TRAIT_COPY))
             insn = select_copies(&selector, insn);
         selector.line = insn->line;

@@ -32,6 +32,7 @@ struct selector {
     struct scope *scope; /* a loop's mark is the position of its top */
     uint32_t line;
     bool has_pool;
+    VECTOR(struct isa_insn) copies; /* the run that is being gathered */
     struct cached flags[FLAGS_COUNT];
     struct cached addresses[ADDRESS_COUNT];
 };

@@ -91,7 +91,7 @@ nv50_hoist(struct function *function)
         .back = function->ends,
     };
 
-    for (struct insn *insn; (insn = hoister.back->next) != function->ends;) {
+    for (struct insn *insn; (insn = following(hoister.back)) != function->ends;) {
         hoister.region = insn->region + has_trait(insn, TRAIT_BARRIER);
         place(&hoister, insn);
         while (hoister.candidates.count) {

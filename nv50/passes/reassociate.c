@@ -389,10 +389,11 @@ nv50_reassociate(struct function *function)
     for_each_insn (insn, function)
         if (is_inexact(insn, ISA_FMUL))
             changed |= share_factors(function, &table, insn);
-    for (struct insn *insn = function->ends->next; insn != function->ends; insn = insn->next)
-        changed |= defer_scale(function, insn);
-    for_each_insn (insn, function)
+    /* A scale comes before the sums that it regroups. Deferring it deletes later instructions. */
+    for (struct insn *insn = function->ends->next; insn != function->ends; insn = following(insn)) {
         if (is_inexact(insn, ISA_FADD))
             changed |= start_chain_from_term(insn);
+        changed |= defer_scale(function, insn);
+    }
     return changed;
 }
