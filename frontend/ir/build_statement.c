@@ -41,6 +41,10 @@ ir_new_function(struct ir_builder *builder, const char *name, const struct ir_ty
     function->id = builder->context->function_count++;
     function->where = builder->where;
     function->subroutine_index = -1;
+    /* Most functions are small, and a vector's first growth is not. */
+    function->parameters.capacity = function->callees.capacity = 2;
+    function->parameters.items = ARENA_JUNK_ARRAY(builder->arena, struct ir_variable *, 2);
+    function->callees.items = ARENA_JUNK_ARRAY(builder->arena, struct ir_function *, 2);
     VECTOR_PUSH(builder->arena, &builder->shader->functions, function);
     return function;
 }
@@ -161,7 +165,12 @@ ir_splice(struct ir_block *block, struct ir_block *from)
 struct ir_statement *
 ir_emit(struct ir_builder *builder, enum ir_statement_kind kind, struct ir_expr *value)
 {
-    struct ir_statement *statement = ARENA_NEW(builder->arena, struct ir_statement);
+    bool is_long = kind == IR_IF || kind == IR_LOOP || kind == IR_CALL;
+    struct ir_statement *statement =
+        is_long
+            ? ARENA_NEW(builder->arena, struct ir_statement)
+            : arena_take_zeroed(builder->arena, 1,
+                                offsetof(struct ir_statement, target) + sizeof statement->target);
     statement->kind = kind;
     statement->line = builder->where.line;
     statement->value = value;

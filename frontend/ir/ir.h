@@ -191,6 +191,7 @@ struct ir_statement {
         struct ir_expr *value;
         struct ir_expr *condition; /* a scalar bool */
     };
+    /* Only an if, a loop and a call have memory past `target`: never copy a statement whole. */
     union {
         /* A variable under fields and indices; never a swizzle, nor an index into a vector. */
         struct ir_expr *target;
