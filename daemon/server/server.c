@@ -118,11 +118,13 @@ create_parts(struct server *server, struct factory *factory)
         .folder = options->pack_folder,
         .trusted_owner = options->root_packs_only ? 0 : geteuid(),
     };
-    /* A private daemon's client waits for its exit, so it does not wait for the disk. */
+    /* Syncing spares a repair after a power cut. That is not worth delaying a private daemon's
+     * exit, which its client awaits, nor a small store, whose checkpoints come every few entries.
+     */
     struct disk_options disk = {
         .folder = options->cache_folder.text[0] ? options->cache_folder.text : NULL,
         .limit = options->cache_size,
-        .durable = !server->is_private,
+        .durable = !server->is_private && options->cache_size >= 64 << 20,
     };
     return pool_start(&server->pool) && tenants_create(&server->tenants) &&
            table_create(&server->jobs.shared, JOB_BUCKET_BITS) &&
