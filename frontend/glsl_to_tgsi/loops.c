@@ -86,7 +86,7 @@ try_unrolling(struct translator *translator, const struct ir_statement *loop)
         translator->unrolling_steps_end = MAX(translator->steps_left, MOST_STEPS) - MOST_STEPS;
 
     struct region region;
-    enter_region(translator, &region, REGION_UNROLLED_LOOP, loop);
+    enter_region(translator, &region, REGION_UNROLLED_LOOP, loop, true);
     unsigned outcomes = unroll(translator, &region);
     translator->region = region.outer;
     translator->unrolling_depth--;
@@ -110,7 +110,7 @@ emit_real_loop(struct translator *translator, const struct ir_statement *loop)
     forget_writes(translator, &loop->step);
 
     struct region region;
-    enter_region(translator, &region, REGION_REAL_LOOP, loop);
+    enter_region(translator, &region, REGION_REAL_LOOP, loop, false);
     translator->line = loop->line;
     emit_flow(translator, TGSI_BGNLOOP);
     unsigned outcomes = translate_block(translator, &loop->body);

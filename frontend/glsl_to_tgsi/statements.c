@@ -19,21 +19,37 @@ assign(struct translator *translator, const struct ir_expr *target, unsigned mas
 void
 set_running(struct translator *translator, const struct region *region, bool is_running)
 {
+    /* A jump that is under no IF ends the walk of its region, so nothing tests the flag. */
+    if (!region->has_flag || (!is_running && translator->scope == region->scope))
+        return;
     struct scalar flag = constant_scalar(is_running ? IR_TRUE : 0);
     emit_lanes_to(translator, TGSI_MOV, tgsi_register(TGSI_FILE_TEMPORARY, region->running), TGSI_X,
                   LANES(&flag));
 }
 
+/* Only a jump within an IF or a loop leaves it open whether the rest of a block runs. */
+static bool
+may_branch(const struct ir_block *block)
+{
+    for_each_statement (statement, block)
+        if (statement->kind == IR_IF || statement->kind == IR_LOOP)
+            return true;
+    return false;
+}
+
 void
 enter_region(struct translator *translator, struct region *region, enum region_kind kind,
-             const struct ir_statement *statement)
+             const struct ir_statement *statement, bool needs_flag)
 {
     *region = (struct region){
         .kind = kind,
         .outer = translator->region,
         .statement = statement,
-        .running = tgsi_new_temporary(translator->program).index,
+        .scope = translator->scope,
+        .has_flag = needs_flag,
     };
+    if (needs_flag)
+        region->running = tgsi_new_temporary(translator->program).index;
     translator->region = region;
 }
 
@@ -81,12 +97,16 @@ translate_if(struct translator *translator, const struct ir_statement *statement
         return translate_block(translator,
                                condition.index ? &statement->then_block : &statement->else_block);
 
+    bool is_in_real_loop = translator->region->kind == REGION_REAL_LOOP;
     emit_if(translator, condition);
     unsigned first = translate_block(translator, &statement->then_block);
+    if (!statement->else_block.first && (first & FALLS_THROUGH || is_in_real_loop)) {
+        emit_flow(translator, TGSI_ENDIF);
+        return first | FALLS_THROUGH;
+    }
     emit_flow(translator, TGSI_ELSE);
     unsigned second = translate_block(translator, &statement->else_block);
-    if (first & FALLS_THROUGH || second != FALLS_THROUGH ||
-        translator->region->kind == REGION_REAL_LOOP ||
+    if (first & FALLS_THROUGH || second != FALLS_THROUGH || is_in_real_loop ||
         translator->outer_scopes.count > DEEPEST_OPEN_ELSE)
         emit_flow(translator, TGSI_ENDIF);
     return first | second;
@@ -134,7 +154,7 @@ inline_body(struct translator *translator, const struct ir_block *body,
             const struct ir_statement *call)
 {
     struct region region;
-    enter_region(translator, &region, REGION_FUNCTION, call);
+    enter_region(translator, &region, REGION_FUNCTION, call, may_branch(body));
     set_running(translator, &region, true);
     translate_block(translator, body);
     translator->region = region.outer;

@@ -55,10 +55,10 @@ store_vector(struct translator *translator, const struct home *home, unsigned ma
     storage->table.value.index = 0;
     note_write(translator, home, mask);
 
-    if (all_are_known && translator->scope == SCOPE_MAIN && !storage->is_large)
-        VECTOR_PUSH(translator->arena, &translator->pending_homes, {*home, mask});
-    else
+    if (!all_are_known || translator->scope != SCOPE_MAIN || storage->is_large)
         write_home(translator, home, mask, lanes);
+    else if (translator->translation->shader->constructs & (IR_HAS_IF | IR_HAS_LOOP))
+        VECTOR_PUSH(translator->arena, &translator->pending_homes, {*home, mask});
 }
 
 void

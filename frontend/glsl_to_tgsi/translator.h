@@ -165,7 +165,9 @@ struct region {
     enum region_kind kind;
     struct region *outer;
     const struct ir_statement *statement; /* the loop or call; NULL for main */
-    uint32_t running;                     /* the flag's temporary */
+    uint32_t scope;                       /* at its start */
+    bool has_flag;
+    uint32_t running; /* the flag's temporary */
 };
 
 /* The ways in which a statement can end. */
@@ -401,7 +403,7 @@ void inline_body(struct translator *translator, const struct ir_block *body,
                  const struct ir_statement *call);
 
 void enter_region(struct translator *translator, struct region *region, enum region_kind kind,
-                  const struct ir_statement *statement);
+                  const struct ir_statement *statement, bool needs_flag);
 void set_running(struct translator *translator, const struct region *region, bool is_running);
 
 /* Gives the built-in inputs that need computing their values. */
