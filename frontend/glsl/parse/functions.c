@@ -4,18 +4,12 @@
 
 enum { SUBROUTINE_INDEX_COUNT = 256 };
 
-struct parameter {
-    struct ir_variable *variable;
-    const struct token *name; /* NULL if it has none */
-    uint32_t position;
-};
-
+/* Its parameters are the parser's. */
 struct header {
     const struct qualifiers *qualifiers;
     const struct token *name;
     const struct ir_type *return_type;
     enum ir_precision return_precision;
-    VECTOR(struct parameter) parameters;
     bool has_body;
 };
 
@@ -69,15 +63,16 @@ parse_parameter(struct parser *parser)
 }
 
 static void
-parse_parameters(struct parser *parser, struct header *header)
+parse_parameters(struct parser *parser)
 {
     const struct token *first = ++parser->token;
+    parser->parameters.count = 0;
     if (first->kind == TOKEN_TYPE && first->word->type->base == IR_VOID &&
         first[1].kind == TOKEN_CLOSE_PAREN) {
         parser->token++;
     } else if (first->kind != TOKEN_CLOSE_PAREN) {
         do
-            VECTOR_PUSH(parser->arena, &header->parameters, parse_parameter(parser));
+            VECTOR_PUSH(parser->arena, &parser->parameters, parse_parameter(parser));
         while (accept_token(parser, TOKEN_COMMA));
     }
     expect_token(parser, TOKEN_CLOSE_PAREN);
@@ -112,16 +107,16 @@ check_return_type(struct parser *parser, const struct header *header)
     if ((type->base == IR_ARRAY && !type->component_count) || type->has_sampler ||
         type->base == IR_SUBROUTINE || (is_es_100 && holds_array(parser, type)))
         parser_error(parser, position, "a function cannot return %s", type->name);
-    if (word_is(header->name->word, "main") && (type->base != IR_VOID || header->parameters.count))
+    if (word_is(header->name->word, "main") && (type->base != IR_VOID || parser->parameters.count))
         parser_error(parser, position, "main must be void, with no parameters");
 }
 
 /* As if the function were called with its own parameters. */
 static struct arguments
-as_arguments(struct parser *parser, const struct header *header)
+as_arguments(struct parser *parser)
 {
     uint32_t first = parser->argument_stack.count;
-    for_each_item (parameter, &header->parameters)
+    for_each_item (parameter, &parser->parameters)
         parser_push_argument(parser, (struct value){parameter->variable->reference});
     return parser_take_arguments(parser, first);
 }
@@ -138,7 +133,7 @@ check_against_builtins(struct parser *parser, const struct header *header)
         struct ir_block *outer = parser->builder.block;
         struct ir_block discarded = {0};
         parser->builder.block = &discarded;
-        clashes = builtin_call(parser, builtin, header->name, as_arguments(parser, header));
+        clashes = builtin_call(parser, builtin, header->name, as_arguments(parser));
         parser->builder.block = outer;
     }
     if (clashes)
@@ -153,9 +148,9 @@ static void
 check_agreement(struct parser *parser, const struct overload *earlier, const struct header *header)
 {
     const struct ir_function *function = earlier->function;
-    for (uint32_t i = 0; i < header->parameters.count; i++) {
+    for (uint32_t i = 0; i < parser->parameters.count; i++) {
         const struct ir_variable *before = function->parameters.items[i];
-        const struct parameter *now = &header->parameters.items[i];
+        const struct parameter *now = &parser->parameters.items[i];
         if (before->mode != now->variable->mode ||
             before->is_read_only != now->variable->is_read_only)
             parser_error(parser, now->position,
@@ -169,10 +164,10 @@ check_agreement(struct parser *parser, const struct overload *earlier, const str
 }
 
 static void
-take_parameters(struct parser *parser, struct ir_function *function, const struct header *header)
+take_parameters(struct parser *parser, struct ir_function *function)
 {
     function->parameters.count = 0;
-    for_each_item (parameter, &header->parameters)
+    for_each_item (parameter, &parser->parameters)
         VECTOR_PUSH(parser->arena, &function->parameters, parameter->variable);
 }
 
@@ -183,7 +178,7 @@ new_overload(struct parser *parser, const struct header *header)
     overload->function = ir_new_function(&parser->builder, ir_name_of(parser, header->name->word),
                                          header->return_type);
     overload->return_precision = header->return_precision;
-    take_parameters(parser, overload->function, header);
+    take_parameters(parser, overload->function);
     return overload;
 }
 
@@ -193,7 +188,7 @@ declare_again(struct parser *parser, const struct overload *earlier, const struc
     const struct ir_function *function = earlier->function;
     check_agreement(parser, earlier, header);
     if (header->has_body)
-        take_parameters(parser, earlier->function, header);
+        take_parameters(parser, earlier->function);
     if (header->has_body && function->definition)
         parser_error(parser, header->name->position, "'%s' is already defined", function->name);
     if (!header->has_body && !function->definition && parser->language->version == 100)
@@ -206,7 +201,7 @@ declare_overload(struct parser *parser, const struct header *header)
 {
     struct word *name = header->name->word;
     struct overload *earlier =
-        name->overloads ? parser_exact_overload(parser, name, as_arguments(parser, header)) : NULL;
+        name->overloads ? parser_exact_overload(parser, name, as_arguments(parser)) : NULL;
     if (earlier) {
         declare_again(parser, earlier, header);
         return earlier;
@@ -245,7 +240,7 @@ implement_subroutines(struct parser *parser, struct ir_function *function,
         parser_error(parser, qualifiers->position, "a prototype cannot have subroutine(...)");
     for_each_item (type, &qualifiers->subroutine_types) {
         const struct overload *prototype = parser_subroutine_word(parser, *type)->overloads;
-        if (overload_has_types(prototype, as_arguments(parser, header)))
+        if (overload_has_types(prototype, as_arguments(parser)))
             check_agreement(parser, prototype, header);
         else
             parser_error(parser, header->name->position,
@@ -301,7 +296,7 @@ parse_body(struct parser *parser, struct overload *overload, const struct header
     function->return_type = header->return_type;
     ir_begin_body(&parser->builder, function);
     open_scope(parser);
-    for_each_item (parameter, &header->parameters) {
+    for_each_item (parameter, &parser->parameters) {
         if (parameter->name)
             parser_declare(parser, parameter->name, SYMBOL_VARIABLE)->variable =
                 parameter->variable;
@@ -327,7 +322,7 @@ parse_function(struct parser *parser, const struct qualifiers *qualifiers,
     struct header header = {qualifiers, name, return_type};
     header.return_precision =
         parser_settle_precision(parser, qualifiers, return_type, name->position);
-    parse_parameters(parser, &header);
+    parse_parameters(parser);
     header.has_body = accept_token(parser, TOKEN_OPEN_BRACE);
     if (parser->scope && (header.has_body || parser_has(parser, FEATURE_GLSL_120_OR_ES)))
         glsl_fatal(parser->unit, name->position, "a function cannot be declared inside another");

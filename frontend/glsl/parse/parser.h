@@ -46,6 +46,12 @@ struct overload {
     bool is_pure; /* is defined, and assigns to nothing outside itself */
 };
 
+struct parameter {
+    struct ir_variable *variable;
+    const struct token *name; /* NULL if it has none */
+    uint32_t position;
+};
+
 struct value {
     struct ir_expr *expr;
     uint32_t position;
@@ -106,6 +112,8 @@ struct parser {
     uint32_t effect_count; /* assignments, and calls that make some */
     uint32_t costly_count; /* those, other calls and texture lookups: all worth a branch */
     struct folding folding;
+
+    VECTOR(struct parameter) parameters; /* of the latest function header */
 
     /* Of the function that is being defined. */
     bool has_return;

@@ -100,6 +100,12 @@ check_pastes(struct preprocessor *pp, const struct macro *macro)
         glsl_fatal(pp->unit, first->position, "'##' cannot be at either end of a macro");
 }
 
+#define COPY_EXACTLY(arena, to, from)                                                              \
+    ((to)->count = (to)->capacity = (from)->count,                                                 \
+     (to)->items = (from)->count                                                                   \
+                       ? arena_copy(arena, (from)->items, (from)->count * sizeof *(from)->items)   \
+                       : NULL)
+
 void
 pp_read_definition(struct preprocessor *pp, struct macro *macro)
 {
@@ -110,11 +116,18 @@ pp_read_definition(struct preprocessor *pp, struct macro *macro)
     lexer.at = macro->text;
     lexer.in_directive = true;
 
+    struct macro *draft = &pp->draft;
+    draft->parameters.count = draft->body.tokens.count = 0;
+    draft->has_paste = false;
     if (macro->kind == MACRO_FUNCTION)
-        read_parameters(pp, &lexer, macro);
-    read_body(pp, &lexer, macro);
-    for_each_item (parameter, &macro->parameters)
+        read_parameters(pp, &lexer, draft);
+    read_body(pp, &lexer, draft);
+    for_each_item (parameter, &draft->parameters)
         (*parameter)->number = 0;
+
+    COPY_EXACTLY(pp->arena, &macro->parameters, &draft->parameters);
+    COPY_EXACTLY(pp->arena, &macro->body.tokens, &draft->body.tokens);
+    macro->has_paste = draft->has_paste;
     if (macro->has_paste)
         check_pastes(pp, macro);
 }

@@ -2,7 +2,7 @@
 #include "frontend/glsl/keywords.h"
 #include "frontend/glsl/preprocess/state.h"
 
-enum { SOURCE_BYTES_PER_TOKEN = 3, MOST_TOKENS_AT_FIRST = 1 << 15, LONGEST_ES_IDENTIFIER = 1024 };
+enum { SOURCE_BYTES_PER_TOKEN = 3, MOST_TOKENS_AT_FIRST = 1 << 14, LONGEST_ES_IDENTIFIER = 1024 };
 
 /* Acts on a # that starts a directive, or on the end of an included string. False for any other
  * token. */
@@ -48,6 +48,26 @@ classify(struct preprocessor *pp, struct word *word, uint32_t position)
     return kind;
 }
 
+/* Doubling would copy a large shader's tokens many times, so the rest of the source is taken to be
+ * like the part that has been read, though with at most a token for each byte. */
+static NOINLINE void
+grow_output(struct preprocessor *pp)
+{
+    const struct lexer *lexer = pp->includers.count ? pp->includers.items : &pp->lexer;
+    size_t count = pp->output.tokens.count;
+    size_t bytes_read = lexer->at - lexer->file->text + 1;
+    size_t bytes_left = lexer->file->end - lexer->at;
+    size_t expected = MIN(count * bytes_left / bytes_read, bytes_left);
+    VECTOR_RESERVE(pp->arena, &pp->output.tokens, expected + expected / 4 + 1);
+}
+
+static inline void
+make_room_for_token(struct preprocessor *pp)
+{
+    if (UNLIKELY(pp->output.tokens.count == pp->output.tokens.capacity))
+        grow_output(pp);
+}
+
 /* Appends the token, or all that it expands to. */
 static void
 emit_expanded(struct preprocessor *pp, struct token token)
@@ -56,7 +76,8 @@ emit_expanded(struct preprocessor *pp, struct token token)
         unsigned kind = token.kind == TOKEN_WORD ? token.word->kind : token.kind;
         if (kind == TOKEN_WORD && pp_begin_expansion(pp, &token))
             continue;
-        struct token *emitted = VECTOR_APPEND(pp->arena, &pp->output.tokens);
+        make_room_for_token(pp);
+        struct token *emitted = &pp->output.tokens.items[pp->output.tokens.count++];
         *emitted = token;
         emitted->kind = kind == TOKEN_WORD ? classify(pp, token.word, token.position) : kind;
     } while (pp->expansions.count && pp_read_expansion(pp, &token));
@@ -67,7 +88,7 @@ emit_expanded(struct preprocessor *pp, struct token token)
 static struct token
 emit_plain_tokens(struct preprocessor *pp)
 {
-    VECTOR_RESERVE(pp->arena, &pp->output.tokens, 1);
+    make_room_for_token(pp);
     struct token *const first = pp->output.tokens.items;
     struct token *const last = first + pp->output.tokens.capacity - 1;
     const char *at = pp->lexer.at;

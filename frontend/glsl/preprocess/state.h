@@ -45,6 +45,7 @@ struct preprocessor {
     VECTOR(struct conditional) conditionals;
     struct token_list output;
     VECTOR(struct token_list) spare_lists;
+    struct macro draft; /* a definition is read here, and then copied with no room to spare */
     VECTOR(struct word *)
     conditional_keywords; /* classified, but an #extension could change them */
 
