@@ -263,7 +263,8 @@ add_loop_variable(struct translator *translator, struct loop *loop, uint32_t var
 {
     struct lifetime *lifetime = &translator->lifetimes[variable];
     bool outlives = lifetime->last_read > end;
-    if (lifetime->stamp == translator->stamp || !(outlives || lifetime->is_carried))
+    bool is_carried = lifetime->is_carried && lifetime->last_read >= translator->position;
+    if (lifetime->stamp == translator->stamp || !(outlives || is_carried))
         return;
     lifetime->stamp = translator->stamp;
 
@@ -368,11 +369,12 @@ translate_loop(struct translator *translator)
     if (falls_through)
         take_loop_edge(translator, &loop, end, body);
     for_each_item (changed, &loop.variables) {
+        /* Even a dead variable must not keep a value that the way out may have skipped. */
+        set_variable(translator, changed->variable, ref_to(changed->at_exit ?: changed->at_top));
         if (!changed->at_exit)
             continue;
         changed->at_exit->scope = builder->scope;
         insn_insert_before(changed->at_exit, builder->cursor);
-        set_variable(translator, changed->variable, ref_to(changed->at_exit));
     }
 
     loop.variables.count = 0;
