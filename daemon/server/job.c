@@ -10,11 +10,10 @@
 
 #define OFFENCE_MEMORY (600 * SECOND)
 
-/* A compile quicker than this beats a look-up over a network, and is not worth sharing. A body of
- * REDIS_WORTHY_BYTES may well be slower, so its look-up starts at once; any other starts only when
- * the compile has proved slow. */
+/* Most compiles beat any round trip over a network, and a body's size says little of which will
+ * not. So Redis is asked only once a job has proved slow, and keeps only what it could win back. */
+#define REDIS_LOOK_UP_DELAY UINT64_C(200)
 #define REDIS_WORTHY_TIME UINT64_C(500)
-enum { REDIS_WORTHY_BYTES = 16 << 10 };
 
 enum { STRIKE_LIMIT = 2, ATTEMPT_LIMIT = 3 };
 
@@ -307,12 +306,8 @@ create_job(struct connection *connection, const struct frame *frame,
     if (job->shared)
         table_insert(&server->jobs.shared, &job->node);
 
-    if (job->shared && redis_is_up(server->redis)) {
-        if (body->size >= REDIS_WORTHY_BYTES)
-            ask_redis(-1, 0, job);
-        else
-            evtimer_add(&job->ask_redis, INTERVAL(REDIS_WORTHY_TIME));
-    }
+    if (job->shared && redis_is_up(server->redis))
+        evtimer_add(&job->ask_redis, INTERVAL(REDIS_LOOK_UP_DELAY));
     return job;
 }
 

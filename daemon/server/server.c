@@ -96,11 +96,25 @@ raise_descriptor_limit(void)
     return MIN(limit.rlim_cur, 1 << 20) / 2;
 }
 
+static struct event_base *
+create_event_loop(const struct options *options)
+{
+    struct event_config *config = event_config_new();
+    if (!config)
+        return NULL;
+    /* Only the race with Redis needs timers finer than a few milliseconds, which cost a call. */
+    if (options->redis_url)
+        event_config_set_flag(config, EVENT_BASE_FLAG_PRECISE_TIMER);
+    struct event_base *base = event_base_new_with_config(config);
+    event_config_free(config);
+    return base;
+}
+
 static bool
 create_parts(struct server *server, struct factory *factory)
 {
     const struct options *options = server->options;
-    server->base = event_base_new();
+    server->base = create_event_loop(options);
     if (!server->base)
         return false;
     TAILQ_INIT(&server->stalled_tenants);

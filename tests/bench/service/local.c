@@ -5,6 +5,7 @@
 
 #include <fnmatch.h>
 #include <ftw.h>
+#include <spawn.h>
 #include <stdlib.h>
 
 enum { DISK_SAMPLES = 1000, PIPELINE_DEPTH = 64 };
@@ -193,13 +194,18 @@ time_command(const struct daemon *daemon, const char *server, unsigned first)
 {
     const char *file = daemon_file(daemon, "small", ".frag");
     struct path program = built_program("nv50cc");
+    const char *const *words =
+        WORDS(program.text, "compile", "-o", daemon_file(daemon, "small", ".bin"), file);
     setenv("NV50CC_SERVER", server, true);
     setenv("NV50CC_CACHE_DIR", daemon_file(daemon, "private", ""), true);
     double times[100];
     for (size_t i = 0; i < ARRAY_LENGTH(times); i++) {
         write_whole_file(file, sample_request(first + i)->shaders[0].source);
         double start = now_in_microseconds();
-        assert_int_equal(daemon_run_beside(daemon, WORDS(program.text, "compile", file)), 0);
+        /* A fork would add the cost of copying this large process. */
+        pid_t process;
+        assert_false(posix_spawn(&process, words[0], NULL, NULL, (char **)words, environ));
+        assert_int_equal(program_wait(process), 0);
         times[i] = now_in_microseconds() - start;
     }
     return percentile(times, ARRAY_LENGTH(times), 50) / 1000;

@@ -71,10 +71,11 @@ time_misses_beside(struct nv50cc_client *client, struct nv50cc_client *baseline,
     double times[2][MISS_SAMPLES];
     for (size_t i = 0; i < MISS_SAMPLES; i++) {
         const struct nv50cc_request *request = large_request(first + i, statements, USUAL_BYTES);
-        times[0][i] = time_request(client, request, false, NV50CC_TIER_COMPILER);
-        usleep(500);
-        times[1][i] = time_request(baseline, request, false, NV50CC_TIER_COMPILER);
-        usleep(500);
+        for (size_t turn = i; turn < i + 2; turn++) {
+            usleep(500);
+            times[turn % 2][i] =
+                time_request(turn % 2 ? baseline : client, request, false, NV50CC_TIER_COMPILER);
+        }
     }
     return percentile(times[0], MISS_SAMPLES, 50) / percentile(times[1], MISS_SAMPLES, 50);
 }
