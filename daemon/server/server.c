@@ -5,15 +5,14 @@
 #include "daemon/server/tls.h"
 #include "daemon/support/clock.h"
 #include "daemon/support/log.h"
+#include "daemon/support/turns.h"
 
 #include <errno.h>
 #include <event2/http.h>
 #include <fcntl.h>
 #include <malloc.h>
-#include <sched.h>
 #include <signal.h>
 #include <sys/resource.h>
-#include <sys/syscall.h>
 #include <systemd/sd-daemon.h>
 #include <unistd.h>
 
@@ -255,25 +254,6 @@ log_for_libevent(int severity, const char *message)
     log_line(severity >= EVENT_LOG_WARN ? LOG_WARNING : LOG_DEBUG, "%s", message);
 }
 
-/* From Linux 6.12, a thread that asks for short turns gets them sooner, so the loop need not wait
- * for a busy worker's to end. Its share of the processor stays the same. */
-static void
-ask_for_short_turns(void)
-{
-    struct {
-        uint32_t size, policy;
-        uint64_t flags;
-        int32_t nice;
-        uint32_t priority;
-        uint64_t runtime_ns, deadline_ns, period_ns;
-    } attributes; /* struct sched_attr, whose kernel header clashes with the C library's */
-    if (syscall(SYS_sched_getattr, 0, &attributes, sizeof attributes, 0) == 0 &&
-        attributes.policy == SCHED_OTHER) {
-        attributes.runtime_ns = 300000;
-        syscall(SYS_sched_setattr, 0, &attributes, 0);
-    }
-}
-
 /* A private daemon's parent can be any program. With standard error closed, the log would go into
  * whichever socket took its number; with SIGCHLD blocked, a crash would go unnoticed. */
 static void
@@ -296,7 +276,7 @@ prepare_process(const struct options *options)
 {
     log_set_level(options->private_descriptor >= 0 ? LOG_WARNING : LOG_INFO);
     event_set_log_callback(log_for_libevent);
-    ask_for_short_turns();
+    ask_for_turns_of(300);
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN); /* a file size limit is just another full disk */
     /* Requests' buffers are reused, not mapped and faulted in anew each time. */

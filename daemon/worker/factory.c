@@ -1,5 +1,6 @@
 #include "daemon/worker/factory.h"
 
+#include "daemon/support/turns.h"
 #include "daemon/worker/sandbox.h"
 #include "daemon/worker/worker.h"
 #include "proto/descriptor.h"
@@ -33,6 +34,7 @@ factory_main(int socket)
     /* A batch process does not preempt the daemon on waking, which saves a switch each way. */
     sched_setscheduler(0, sched_getscheduler(0) == SCHED_IDLE ? SCHED_IDLE : SCHED_BATCH,
                        &(struct sched_param){0});
+    ask_for_turns_of(5000); /* so that clients and Redis need not wait for a compile */
     sandbox_keep_only(socket);
 
     int channel;
