@@ -9,6 +9,7 @@
 
 #include <err.h>
 #include <inttypes.h>
+#include <signal.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -206,12 +207,26 @@ agrees(const struct campaign *campaign, uint64_t seed, struct arena arena)
     return true;
 }
 
+/* Our compiler runs in the daemon, but llvmpipe runs here, and a rare program crashes it. */
+static char crash_message[100];
+
+static void
+report_crash(__attribute__((unused)) int signal_number)
+{
+    ssize_t written = write(STDERR_FILENO, crash_message, strlen(crash_message));
+    _exit(written < 0 ? 2 : 3);
+}
+
 unsigned
 compare_random_programs(const struct campaign *campaign, struct arena scratch)
 {
     unsigned failures = 0;
-    for (unsigned index = 0; index < campaign->count; index++)
-        failures += !agrees(campaign, campaign->seed + index, scratch);
+    signal(SIGSEGV, report_crash);
+    for (uint64_t seed = campaign->seed; seed < campaign->seed + campaign->count; seed++) {
+        snprintf(crash_message, sizeof crash_message,
+                 "seed %" PRIu64 " crashed llvmpipe, or the tester itself\n", seed);
+        failures += !agrees(campaign, seed, scratch);
+    }
     printf("%u random programs from seed %" PRIu64 ", %u differ\n", campaign->count, campaign->seed,
            failures);
     return failures;
