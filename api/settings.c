@@ -10,14 +10,14 @@ const struct option_info option_table[OPTION_COUNT] = {
 #define NUMBER(largest) largest, NULL
 #define CHOICE(...) 0, ((const char *const[]){__VA_ARGS__, NULL})
 #define OPTION(id, name, values, help) {name, help, values},
-#include "api/tables/options.def"
+#include "api/options.def"
 };
 
 const struct pass_info pass_table[PASS_COUNT] = {
 #define OPTIONAL false
 #define REQUIRED true
 #define PASS(id, name, need, help) {name, help, need},
-#include "api/tables/passes.def"
+#include "api/passes.def"
 };
 
 static bool

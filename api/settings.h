@@ -6,14 +6,14 @@
 
 enum option_id {
 #define OPTION(id, name, values, help) OPTION_##id,
-#include "api/tables/options.def"
+#include "api/options.def"
 #undef OPTION
     OPTION_COUNT
 };
 
 enum pass_id {
 #define PASS(id, name, need, help) PASS_##id,
-#include "api/tables/passes.def"
+#include "api/passes.def"
 #undef PASS
     PASS_COUNT
 };
