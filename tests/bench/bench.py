@@ -63,6 +63,7 @@ class Bench:
         self.build = build
         self.scratch = scratch
         self.cli = build / "bin/nv50cc"
+        self.peer = [HERE / "with-mesa", "nv50", build / "bench/mesa-compile"]
         os.environ.update(NV50CC_SERVER="private", NV50CC_CACHE_DIR=str(scratch / "cache"))
 
     def save(self, name: str, text: str) -> Path:
@@ -73,12 +74,11 @@ class Bench:
         return program_times(rows_of([self.cli, "stats", "-j", 1, *arguments]))
 
     def mesa(self, files: Sequence[Path], repeats: int, cached: bool) -> list[float]:
-        command = [HERE / "with-mesa", "nv50", self.build / "bench/mesa-compile"]
         env = {"MESA_SHADER_CACHE_DIR": self.scratch / "mesa",
                "MESA_SHADER_CACHE_DISABLE": "false" if cached else "true"}
         if cached:
-            rows_of([*command, *files], **env)
-        return program_times(rows_of([*command, "-n", repeats, *files], **env))
+            rows_of([*self.peer, *files], **env)
+        return program_times(rows_of([*self.peer, "-n", repeats, *files], **env))
 
     def phases(self, file: Path) -> Row:
         return rows_of([self.build / "bench/in-process", "--phases", "-n", REPEATS, file])[0]
@@ -106,8 +106,9 @@ class Bench:
 
     def inputs(self) -> dict[str, Path]:
         sources = {
-            "tiny": as_program("void main() { gl_FragColor = gl_Color; }\n",
-                               "void main() { gl_Position = gl_Vertex; gl_FrontColor = gl_Color; }"),
+            "tiny": as_program(
+                "void main() { gl_FragColor = gl_Color; }\n",
+                "void main() { gl_Position = gl_Vertex; gl_FrontColor = gl_Color; }"),
             "usual": as_program((EXAMPLES / "lighting.frag").read_text(),
                                 (EXAMPLES / "lighting.vert").read_text()),
             "huge": generated(families.selects(1000)),
@@ -116,7 +117,8 @@ class Bench:
         for size, text in sources.items():
             files[f"{size} GLSL"] = glsl = self.save(f"{size}.shader_test", text)
             for form in ("ir", "tgsi"):
-                listing = subprocess.check_output([self.cli, "compile", "--emit", form, glsl], text=True)
+                listing = subprocess.check_output([self.cli, "compile", "--emit", form, glsl],
+                                                  text=True)
                 files[f"{size} {form.upper()}"] = self.save(f"{size}.{form}", listing)
         return files
 
@@ -146,7 +148,8 @@ class Bench:
                    for name, file in files.items()])
 
         columns = ["read_us", "link_us", "back_end_us", "total_us"]
-        table("The compiler alone, by phase", ["input", "read", "link and TGSI", "back end", "total"],
+        table("The compiler alone, by phase",
+              ["input", "read", "link and TGSI", "back end", "total"],
               [[name, *(float(row[column]) for column in columns)]
                for name, row in ((name, self.phases(file)) for name, file in files.items())])
 
@@ -172,7 +175,7 @@ class Bench:
         rows = []
         for name, text in cases:
             file = self.save("spill.shader_test", generated(text))
-            mesa = rows_of([HERE / "with-mesa", "nv50", self.build / "bench/mesa-compile", file])[-1]
+            mesa = rows_of([*self.peer, file])[-1]
             ours = rows_of([self.cli, "stats", file])[-1]
             rows.append([name, *(row[column] if row["status"] == "ok" else "fails"
                                  for column in ("local", "instructions") for row in (mesa, ours))])
@@ -192,7 +195,8 @@ class Bench:
         usual = totals()
         rows = [[name, *(f"{(without / whole - 1):+.1%}" for without, whole in zip(sums, usual))]
                 for name in optional if (sums := totals("--disable-pass", name)) != usual]
-        table(f"{folder.name} without each pass", ["pass", "instructions", "registers", "bytes"], rows)
+        table(f"{folder.name} without each pass",
+              ["pass", "instructions", "registers", "bytes"], rows)
 
     def corpus(self, folders: Sequence[Path], svg: Path) -> None:
         jobs = []
