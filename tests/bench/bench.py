@@ -21,6 +21,7 @@ import families
 HERE = Path(__file__).resolve().parent
 EXAMPLES = HERE.parent.parent / "examples"
 REPEATS = 9
+MISS_AND_HIT: dict[str, list[str]] = {"miss": ["--no-cache"], "cache hit": []}
 MOST_GROWTH = 13
 
 Row = dict[str, str]
@@ -144,7 +145,7 @@ class Bench:
             table("nv50cc compile, whole process",
                   ["input", "daemon miss", "daemon hit", "private miss", "private disk hit"],
                   [[name, *(self.process_us(server, *flags, file)
-                            for server in (socket, "private") for flags in (["--no-cache"], []))]
+                            for server in (socket, "private") for flags in MISS_AND_HIT.values())]
                    for name, file in files.items()])
 
         columns = ["read_us", "link_us", "back_end_us", "total_us"]
@@ -202,7 +203,7 @@ class Bench:
         jobs = []
         for folder in folders:
             files = sorted(folder.rglob("*.shader_test"))
-            for job, flags in (("miss", ["--no-cache"]), ("cache hit", [])):
+            for job, flags in MISS_AND_HIT.items():
                 mesa = sum(self.mesa(files, 3, cached=not flags)) / 1e3
                 ours = sum(self.stats(*flags, "-n", 3 if flags else 4, *files)) / 1e3
                 jobs.append((f"{folder.name} ({len(files):,}), {job}", mesa, ours))
