@@ -2,7 +2,7 @@
 
 from html import escape
 
-WIDTH, LEFT, RIGHT, BAR, GROUP, TOP = 760, 190, 150, 20, 62, 44
+WIDTH, LEFT, RIGHT, BAR, GROUP, TOP = 800, 230, 150, 20, 62, 44
 COLORS = {"Mesa": "#8c959f", "nv50cc": "#1a7f37"}
 
 
