@@ -127,7 +127,7 @@ serve_door(const struct broker *broker, int door)
 
         char ignored[FRAME_HEAD_LIMIT];
         int fd;
-        ssize_t size = descriptor_receive(door, ignored, sizeof ignored, &fd);
+        ssize_t size = descriptors_receive(door, ignored, sizeof ignored, &fd, 1);
         if (fd >= 0)
             hand_over(broker, fd, &(struct failure){0});
         else if (size <= 0 && event.revents & ~POLLIN)

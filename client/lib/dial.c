@@ -77,7 +77,7 @@ send_adoption(int socket, int fd, const char *app)
 
     uint8_t head[FRAME_HEAD_LIMIT];
     ssize_t size = frame_write_head(head, &envelope.base, 0);
-    return descriptor_send(socket, head, size, fd) == size;
+    return descriptors_send(socket, head, size, &fd, 1) == size;
 }
 
 /* Many processes share the descriptor, so it carries only one end of a new socket pair. Its far

@@ -110,9 +110,9 @@ bury_if_gone(struct worker *worker)
 static void
 on_closed(void *owner, int error)
 {
+    (void)error;
     struct worker *worker = owner;
-    /* A socket that is closed with bytes unread resets its peer. */
-    worker->job_unread = error == ECONNRESET || channel_unsent_bytes(&worker->channel) > 0;
+    worker->job_unread = channel_has_unread_output(&worker->channel);
     worker->lost = !worker->retired;
     worker->pool->restarts += worker->lost;
     channel_close(&worker->channel);
@@ -268,10 +268,10 @@ start_worker(struct pool *pool)
         .pool = pool,
         .channel = {.handlers = &handlers, .owner = worker, .body_limit = FRAME_REPLY_LIMIT},
     };
-    int socket = factory_order_worker(pool->factory);
-    if (socket < 0 || !channel_open(&worker->channel, pool->base, socket, NULL)) {
-        if (socket >= 0)
-            evutil_closesocket(socket);
+    struct worker_pipes pipes;
+    if (!factory_order_worker(pool->factory, &pipes) ||
+        !channel_open_pipes(&worker->channel, pool->base, pipes.answers, pipes.requests)) {
+        worker_pipes_close(pipes);
         free(worker);
         return NULL;
     }

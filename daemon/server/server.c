@@ -288,7 +288,7 @@ int
 server_main(int argument_count, char **arguments)
 {
     if (argument_count == 2 && strcmp(arguments[1], FACTORY_ARGUMENT) == 0)
-        factory_main(STDIN_FILENO);
+        factory_main();
     struct options options;
     options_parse(&options, argument_count, arguments);
     undo_inheritance();

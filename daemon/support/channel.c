@@ -5,7 +5,9 @@
 #include <errno.h>
 #include <event2/buffer.h>
 #include <event2/bufferevent.h>
+#include <fcntl.h>
 #include <poll.h>
+#include <sys/ioctl.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -14,6 +16,7 @@ enum {
     READ_LIMIT = 256 << 10,  /* in one turn, so that others get theirs */
     COPY_LIMIT = 16 << 10,   /* a larger body is sent from where it lies */
     SEND_BUFFER_BYTES = 1 << 20,
+    PIPE_BYTES = 256 << 10, /* all of a user's pipes share 64 MiB */
 };
 
 void
@@ -30,6 +33,14 @@ channel_unsent_bytes(const struct channel *channel)
     return evbuffer_get_length(channel->output);
 }
 
+bool
+channel_has_unread_output(const struct channel *channel)
+{
+    int in_pipe = 0;
+    ioctl(channel->sink, FIONREAD, &in_pipe);
+    return in_pipe > 0 || channel_unsent_bytes(channel) > 0;
+}
+
 size_t
 channel_held_bytes(const struct channel *channel)
 {
@@ -42,7 +53,7 @@ flush_output(struct channel *channel)
 {
     if (channel->tls || channel->error || channel_unsent_bytes(channel) == 0)
         return;
-    bool failed = evbuffer_write(channel->output, channel->socket) < 0 && errno != EAGAIN;
+    bool failed = evbuffer_write(channel->output, channel->sink) < 0 && errno != EAGAIN;
     if (failed || (channel_unsent_bytes(channel) && event_add(&channel->writable, NULL) != 0))
         channel_fail(channel, errno);
 }
@@ -187,8 +198,11 @@ read_some(struct channel *channel, void *bytes, size_t size)
         size_t count = bufferevent_read(channel->tls, bytes, size);
         return count ? (ssize_t)count : -1;
     }
+    if (channel->source != channel->sink)
+        return read(channel->source, bytes, size);
+
     int descriptor;
-    ssize_t count = descriptor_receive(channel->socket, bytes, size, &descriptor);
+    ssize_t count = descriptors_receive(channel->source, bytes, size, &descriptor, 1);
     if (descriptor >= 0) {
         if (channel->passed_descriptor >= 0)
             close(channel->passed_descriptor);
@@ -320,7 +334,7 @@ void
 channel_check_peer(struct channel *channel)
 {
     /* Over TCP, a peer that has left looks like one that has only stopped writing. */
-    struct pollfd peer = {.fd = channel->socket, .events = channel->tls ? POLLRDHUP : 0};
+    struct pollfd peer = {.fd = channel->source, .events = channel->tls ? POLLRDHUP : 0};
     if (!is_reading(channel) && poll(&peer, 1, 0) > 0)
         channel_fail(channel, EPIPE);
 }
@@ -339,24 +353,41 @@ open_tls(struct channel *channel, struct event_base *base)
     return true;
 }
 
-bool
-channel_open(struct channel *channel, struct event_base *base, int socket, struct bufferevent *tls)
+static bool
+open_plain(struct channel *channel, struct event_base *base)
 {
-    channel->socket = socket;
-    channel->tls = tls;
-    channel->passed_descriptor = -1;
-    if (tls)
-        return open_tls(channel, base);
-
-    setsockopt(socket, SOL_SOCKET, SO_SNDBUF, &(int){SEND_BUFFER_BYTES}, sizeof(int));
-    event_assign(&channel->readable, base, socket, EV_READ | EV_PERSIST, on_readable, channel);
-    event_assign(&channel->writable, base, socket, EV_WRITE, on_writable, channel);
+    event_assign(&channel->readable, base, channel->source, EV_READ | EV_PERSIST, on_readable,
+                 channel);
+    event_assign(&channel->writable, base, channel->sink, EV_WRITE, on_writable, channel);
     channel->output = evbuffer_new();
     if (channel->output && event_add(&channel->readable, NULL) == 0)
         return true;
     if (channel->output)
         evbuffer_free(channel->output);
     return false;
+}
+
+bool
+channel_open(struct channel *channel, struct event_base *base, int socket, struct bufferevent *tls)
+{
+    channel->source = channel->sink = socket;
+    channel->tls = tls;
+    channel->passed_descriptor = -1;
+    if (tls)
+        return open_tls(channel, base);
+    setsockopt(socket, SOL_SOCKET, SO_SNDBUF, &(int){SEND_BUFFER_BYTES}, sizeof(int));
+    return open_plain(channel, base);
+}
+
+bool
+channel_open_pipes(struct channel *channel, struct event_base *base, int source, int sink)
+{
+    channel->source = source;
+    channel->sink = sink;
+    channel->passed_descriptor = -1;
+    fcntl(sink, F_SETPIPE_SZ, PIPE_BYTES);
+    return fcntl(source, F_SETFL, O_NONBLOCK) == 0 && fcntl(sink, F_SETFL, O_NONBLOCK) == 0 &&
+           open_plain(channel, base);
 }
 
 void
@@ -371,6 +402,8 @@ channel_close(struct channel *channel)
         bufferevent_free(channel->tls);
     } else {
         evbuffer_free(channel->output);
-        close(channel->socket);
+        close(channel->source);
+        if (channel->sink != channel->source)
+            close(channel->sink);
     }
 }

@@ -1,4 +1,4 @@
-/* Frames over a socket, for clients and workers alike. A frame that arrives whole costs one read,
+/* Frames over a client's socket or a worker's pipes. A frame that arrives whole costs one read,
  * and its answer one write, made at once; the set of watched events changes only under pressure.
  *
  * No function here calls back: handlers run only from the channel's own events, so an owner is
@@ -30,7 +30,8 @@ struct channel {
     const struct channel_handlers *handlers;
     void *owner;
     size_t body_limit;
-    int socket;
+    int source;
+    int sink; /* the same as `source`, for a socket */
     struct bufferevent *tls; /* if set, it does the reading and writing */
     struct event readable;
     struct event writable;
@@ -52,6 +53,9 @@ struct channel {
 /* Takes over the socket, and `tls` if given, on success only. */
 bool channel_open(struct channel *channel, struct event_base *base, int socket,
                   struct bufferevent *tls);
+
+/* Takes over both descriptors, on success only. */
+bool channel_open_pipes(struct channel *channel, struct event_base *base, int source, int sink);
 void channel_close(struct channel *channel);
 
 /* `envelope` and `body` may be NULL. A failure is reported later, through `closed`. */
@@ -72,6 +76,9 @@ void channel_fail(struct channel *channel, int error);
 void channel_check_peer(struct channel *channel);
 
 size_t channel_unsent_bytes(const struct channel *channel);
+
+/* Whether the peer of a pair of pipes has yet to read anything that was sent. */
+bool channel_has_unread_output(const struct channel *channel);
 
 /* The memory that the peer is making us hold. */
 size_t channel_held_bytes(const struct channel *channel);

@@ -24,7 +24,25 @@ become_child(const char *name)
 }
 
 void
-factory_main(int socket)
+worker_pipes_close(struct worker_pipes pipes)
+{
+    close(pipes.requests);
+    close(pipes.answers);
+}
+
+static void
+fork_worker(struct worker_pipes pipes)
+{
+    if (syscall(SYS_clone, CLONE_PARENT | SIGCHLD, NULL, NULL, NULL, 0) != 0)
+        return;
+    become_child("nv50ccd-worker");
+    if (dup2(pipes.requests, STDIN_FILENO) < 0 || dup2(pipes.answers, STDOUT_FILENO) < 0)
+        _exit(1);
+    worker_main();
+}
+
+void
+factory_main(void)
 {
     become_child("nv50ccd-factory");
     /* A terminal signals the whole group, but the daemon still needs its workers to drain. */
@@ -35,15 +53,15 @@ factory_main(int socket)
     sched_setscheduler(0, sched_getscheduler(0) == SCHED_IDLE ? SCHED_IDLE : SCHED_BATCH,
                        &(struct sched_param){0});
     ask_for_turns_of(5000); /* so that clients and Redis need not wait for a compile */
-    sandbox_keep_only(socket);
+    close(STDOUT_FILENO);
+    sandbox_close_others();
 
-    int channel;
-    while (descriptor_receive(socket, &(char){0}, 1, &channel) > 0) {
-        if (channel >= 0 && syscall(SYS_clone, CLONE_PARENT | SIGCHLD, NULL, NULL, NULL, 0) == 0) {
-            become_child("nv50ccd-worker");
-            worker_main(channel);
-        }
-        close(channel);
+    int ends[2];
+    while (descriptors_receive(STDIN_FILENO, &(char){0}, 1, ends, 2) > 0) {
+        struct worker_pipes pipes = {ends[0], ends[1]};
+        if (pipes.answers >= 0)
+            fork_worker(pipes);
+        worker_pipes_close(pipes);
     }
     _exit(0);
 }
@@ -62,7 +80,8 @@ fork_factory(int socket, char **arguments)
     if (process == 0) {
         wipe_strings(arguments + 1);
         wipe_strings(environ);
-        factory_main(socket);
+        dup2(socket, STDIN_FILENO);
+        factory_main();
     }
     return process;
 }
@@ -115,25 +134,33 @@ factory_stop(struct factory *factory)
 }
 
 static bool
-send_order(struct factory *factory, int channel)
+send_order(struct factory *factory, struct worker_pipes pipes)
 {
-    if (descriptor_send(factory->socket, "", 1, channel) == 1)
+    int ends[] = {pipes.requests, pipes.answers};
+    if (descriptors_send(factory->socket, "", 1, ends, 2) == 1)
         return true;
     if (errno != EPIPE && errno != ECONNRESET && errno != EBADF)
         return false;
     factory_stop(factory);
-    return factory_start(factory, NULL) && descriptor_send(factory->socket, "", 1, channel) == 1;
+    return factory_start(factory, NULL) && descriptors_send(factory->socket, "", 1, ends, 2) == 1;
 }
 
-int
-factory_order_worker(struct factory *factory)
+bool
+factory_order_worker(struct factory *factory, struct worker_pipes *pipes)
 {
-    int ends[2];
-    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
-        return -1;
-    bool ordered = fcntl(ends[0], F_SETFL, O_NONBLOCK) == 0 && send_order(factory, ends[1]);
-    close(ends[1]);
-    if (!ordered)
-        close(ends[0]);
-    return ordered ? ends[0] : -1;
+    *pipes = (struct worker_pipes){-1, -1};
+    int requests[2], answers[2];
+    if (pipe2(requests, O_CLOEXEC) != 0)
+        return false;
+    pipes->requests = requests[1];
+    if (pipe2(answers, O_CLOEXEC) != 0) {
+        close(requests[0]);
+        return false;
+    }
+    pipes->answers = answers[0];
+
+    struct worker_pipes theirs = {requests[0], answers[1]};
+    bool ordered = send_order(factory, theirs);
+    worker_pipes_close(theirs);
+    return ordered;
 }

@@ -40,11 +40,9 @@ static const int sanitizer_calls[] = {
 };
 
 bool
-sandbox_keep_only(int channel)
+sandbox_close_others(void)
 {
-    int first = SANITIZED ? STDERR_FILENO + 1 : 0;
-    return (channel <= first || close_range(first, channel - 1, 0) == 0) &&
-           close_range(MAX(first, channel + 1), ~0U, 0) == 0;
+    return close_range(SANITIZED ? STDERR_FILENO + 1 : STDERR_FILENO, ~0U, 0) == 0;
 }
 
 static bool
@@ -69,7 +67,7 @@ lower_limits(void)
 
 /* Gives 0 or a negative errno, as libseccomp does. */
 static int
-add_rules(scmp_filter_ctx filter, int channel)
+add_rules(scmp_filter_ctx filter)
 {
     const struct scmp_arg_cmp private_memory =
         SCMP_A3(SCMP_CMP_MASKED_EQ, MAP_ANONYMOUS | MAP_SHARED, MAP_ANONYMOUS);
@@ -78,8 +76,8 @@ add_rules(scmp_filter_ctx filter, int channel)
         unsigned condition_count;
         struct scmp_arg_cmp conditions[2];
     } rules[] = {
-        {SCMP_SYS(read), 1, {SCMP_A0(SCMP_CMP_EQ, channel)}},
-        {SCMP_SYS(writev), 1, {SCMP_A0(SCMP_CMP_EQ, channel)}},
+        {SCMP_SYS(read), 1, {SCMP_A0(SCMP_CMP_EQ, STDIN_FILENO)}},
+        {SCMP_SYS(writev), 1, {SCMP_A0(SCMP_CMP_EQ, STDOUT_FILENO)}},
         {SCMP_SYS(madvise), 1, {SCMP_A2(SCMP_CMP_EQ, MADV_DONTNEED)}},
         {SCMP_SYS(mmap), 2, {SCMP_A2(SCMP_CMP_EQ, PROT_READ | PROT_WRITE), private_memory}},
         {SCMP_SYS(tgkill), 2, {SCMP_A0(SCMP_CMP_EQ, getpid()), SCMP_A2(SCMP_CMP_EQ, SIGABRT)}},
@@ -100,9 +98,9 @@ add_rules(scmp_filter_ctx filter, int channel)
 }
 
 bool
-sandbox_enter(int channel)
+sandbox_enter(void)
 {
-    if (!sandbox_keep_only(channel) || !lower_limits())
+    if (!sandbox_close_others() || !lower_limits())
         return false;
     scmp_filter_ctx filter = seccomp_init(SCMP_ACT_KILL_PROCESS);
     if (!filter) {
@@ -111,7 +109,7 @@ sandbox_enter(int channel)
     }
     int result = seccomp_attr_set(filter, SCMP_FLTATR_ACT_BADARCH, SCMP_ACT_KILL_PROCESS);
     if (!result)
-        result = add_rules(filter, channel);
+        result = add_rules(filter);
     if (!result)
         result = seccomp_load(filter);
     seccomp_release(filter);

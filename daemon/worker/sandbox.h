@@ -3,12 +3,12 @@
 
 #include <stdbool.h>
 
-/* Closes every other descriptor of this process. */
-bool sandbox_keep_only(int channel);
+/* Closes every descriptor of this process but standard input and output. */
+bool sandbox_close_others(void);
 
-/* For the rest of its life, this process can only compute, take a bounded amount of memory and talk
- * on `channel`. Any other system call kills it with SIGSYS. False, with errno, if that could not be
+/* For the rest of its life, this process can only compute, take a bounded amount of memory, read
+ * standard input and write standard output. Any other system call kills it with SIGSYS. False, with errno, if that could not be
  * arranged. */
-bool sandbox_enter(int channel);
+bool sandbox_enter(void);
 
 #endif

@@ -22,7 +22,6 @@ enum {
 };
 
 struct worker {
-    int channel;
     struct arena input;
     struct arena memory;
     uint64_t trim_at; /* 0 if nothing large has run since the last trim */
@@ -64,7 +63,7 @@ worker_answer(struct arena *arena, struct nv50cc_bytes body)
 }
 
 static void
-send_answer(int channel, uint64_t id, struct answer answer)
+send_answer(uint64_t id, struct answer answer)
 {
     Nv50cc__ReplyEnvelope envelope = NV50CC__REPLY_ENVELOPE__INIT;
     envelope.version = PROTOCOL_VERSION;
@@ -80,7 +79,7 @@ send_answer(int channel, uint64_t id, struct answer answer)
     };
     /* Only a stop signal can cut a write short. */
     while (parts[0].iov_len + parts[1].iov_len > 0) {
-        ssize_t written = writev(channel, parts, ARRAY_LENGTH(parts));
+        ssize_t written = writev(STDOUT_FILENO, parts, ARRAY_LENGTH(parts));
         if (written < 0)
             _exit(0);
         for (size_t i = 0; i < ARRAY_LENGTH(parts); i++) {
@@ -97,19 +96,16 @@ advise_cold_part(const struct arena *arena, int advice)
     madvise(arena->start + WARM_BYTES, arena->end - arena->start - WARM_BYTES, advice);
 }
 
-/* The pages of a large job are kept for a moment, since large jobs come in runs. Waiting in poll()
- * also spares a wake-up: a sleeper in read() is roused whenever its last write is consumed. */
+/* The pages of a large job are kept for a moment, since large jobs come in runs. */
 static void
-await_request(struct worker *worker)
+trim_when_due(struct worker *worker)
 {
-    struct pollfd channel = {.fd = worker->channel, .events = POLLIN};
-    do {
-        if (worker->trim_at && clock_now() >= worker->trim_at) {
-            advise_cold_part(&worker->input, MADV_DONTNEED);
-            advise_cold_part(&worker->memory, MADV_DONTNEED);
-            worker->trim_at = 0;
-        }
-    } while (poll(&channel, 1, worker->trim_at ? TRIM_DELAY_MS : -1) <= 0);
+    struct pollfd requests = {.fd = STDIN_FILENO, .events = POLLIN};
+    if (!worker->trim_at || (clock_now() < worker->trim_at && poll(&requests, 1, TRIM_DELAY_MS)))
+        return;
+    advise_cold_part(&worker->input, MADV_DONTNEED);
+    advise_cold_part(&worker->memory, MADV_DONTNEED);
+    worker->trim_at = 0;
 }
 
 /* The daemon sends one request at a time, so nothing follows the frame. */
@@ -121,7 +117,7 @@ read_request(struct worker *worker)
     size_t available = 0;
     struct frame frame;
     while (frame_parse(bytes, available, LIMIT_REQUEST_BYTES, &frame) != FRAME_COMPLETE) {
-        ssize_t count = read(worker->channel, bytes + available, room - available);
+        ssize_t count = read(STDIN_FILENO, bytes + available, room - available);
         if (count <= 0)
             _exit(0);
         available += count;
@@ -130,34 +126,35 @@ read_request(struct worker *worker)
 }
 
 static _Noreturn void
-give_up(int channel, const char *step)
+give_up(const char *step)
 {
     char message[256];
     snprintf(message, sizeof message, "a worker cannot %s: %s", step, strerror(errno));
-    send_answer(channel, getpid(),
+    send_answer(getpid(),
                 (struct answer){NV50CC__REPLY_ENVELOPE__OUTCOME__FAILED, message});
     _exit(1);
 }
 
 void
-worker_main(int channel)
+worker_main(void)
 {
-    struct worker worker = {.channel = channel};
+    struct worker worker = {0};
     if (!arena_create(&worker.input, FRAME_HEAD_LIMIT + LIMIT_REQUEST_BYTES) ||
         !arena_create(&worker.memory, LIMIT_COMPILE_BYTES))
-        give_up(channel, "reserve its memory");
+        give_up("reserve its memory");
     advise_cold_part(&worker.memory, MADV_HUGEPAGE); /* page faults dominate a large job */
-    if (!sandbox_enter(channel))
-        give_up(channel, "confine itself");
-    send_answer(channel, getpid(), (struct answer){0});
+    if (!sandbox_enter())
+        give_up("confine itself");
+    send_answer(getpid(), (struct answer){0});
 
     for (;;) {
-        await_request(&worker);
+        trim_when_due(&worker);
+        struct nv50cc_bytes request = read_request(&worker);
         uint64_t start = clock_now();
-        struct answer answer = worker_answer(&worker.memory, read_request(&worker));
+        struct answer answer = worker_answer(&worker.memory, request);
         uint64_t end = clock_now();
-        send_answer(channel, 0, answer);
-        if (end - start > LARGE_JOB_TIME)
+        send_answer(0, answer);
+        if (end - start > LARGE_JOB_TIME || request.size > WARM_BYTES)
             worker.trim_at = end + TRIM_DELAY_MS * MILLISECOND;
     }
 }

@@ -1,4 +1,4 @@
-/* A worker process. It first sends a frame whose id is its process id: DONE once it is confined, or
+/* A worker process, whose channel is its standard input and output. It first sends a frame whose id is its process id: DONE once it is confined, or
  * FAILED with the cause. Then it answers each frame, whose body is a compile request, in turn. */
 #ifndef DAEMON_WORKER_WORKER_H
 #define DAEMON_WORKER_WORKER_H
@@ -16,6 +16,6 @@ struct answer {
 /* From a request's bytes to its reply's, which lie in the arena. */
 struct answer worker_answer(struct arena *arena, struct nv50cc_bytes body);
 
-_Noreturn void worker_main(int channel);
+_Noreturn void worker_main(void);
 
 #endif

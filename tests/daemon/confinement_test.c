@@ -20,18 +20,14 @@
 static int
 fate_after(long call, long first, long second)
 {
-    int channel[2];
-    assert_int_equal(socketpair(AF_UNIX, SOCK_STREAM, 0, channel), 0);
     pid_t child = fork();
     if (child == 0) {
         signal(SIGSYS, SIG_DFL);
-        if (!sandbox_enter(channel[0]))
+        if (!sandbox_enter())
             _exit(1);
         syscall(call, first, second, 0, 0);
         syscall(SYS_exit_group, 0);
     }
-    close(channel[0]);
-    close(channel[1]);
     return program_wait(child);
 }
 
@@ -43,6 +39,13 @@ count_files(const char *pattern)
     size_t count = found.gl_pathc;
     globfree(&found);
     return count;
+}
+
+static bool
+is_pipe(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISFIFO(status.st_mode);
 }
 
 /* A stopped worker holds the request for as long as the test likes. */
@@ -81,7 +84,8 @@ TEST(a_worker_that_reaches_outside_is_killed)
     assert_int_equal(fate_after(SYS_ptrace, PTRACE_TRACEME, 0), -SIGSYS);
     assert_int_equal(fate_after(SYS_clone, SIGCHLD, 0), -SIGSYS);
     assert_int_equal(fate_after(SYS_kill, getpid(), 0), -SIGSYS);
-    assert_int_equal(fate_after(SYS_read, STDIN_FILENO, 0), -SIGSYS);
+    assert_int_equal(fate_after(SYS_read, STDERR_FILENO, 0), -SIGSYS);
+    assert_int_equal(fate_after(SYS_writev, STDERR_FILENO, 0), -SIGSYS);
 }
 
 TEST(a_real_worker_is_confined_and_holds_only_its_channel)
@@ -90,8 +94,9 @@ TEST(a_real_worker_is_confined_and_holds_only_its_channel)
     pid_t worker = daemon_children(daemon, "nv50ccd-worker").ids[0];
     const char *process = arena_printf(test_arena(), "/proc/%d", worker);
     assert_contains(read_whole_file(path_in(process, "status").text).data, "Seccomp:\t2");
-    size_t standard_streams = ARENA_GUARD_BYTES ? 3 : 0; /* for a sanitizer's report */
-    assert_int_equal(count_files(path_in(process, "fd/*").text), 1 + standard_streams);
+    size_t standard_error = ARENA_GUARD_BYTES != 0; /* for a sanitizer's report */
+    assert_int_equal(count_files(path_in(process, "fd/*").text), 2 + standard_error);
+    assert_true(is_pipe(path_in(process, "fd/0").text) && is_pipe(path_in(process, "fd/1").text));
 
     struct nv50cc_bytes arguments = read_whole_file(path_in(process, "cmdline").text);
     assert_null(memmem(arguments.data, arguments.size, "--cache-dir", strlen("--cache-dir")));

@@ -153,7 +153,7 @@ peer_adopt(struct peer *peer, int socket, const char *app)
 {
     uint8_t head[FRAME_HEAD_LIMIT];
     size_t size = peer_write_head(peer, head, (struct ask){OPERATION(ADOPT), .app = app}, 0);
-    assert_int_equal(descriptor_send(peer->socket, head, size, socket), size);
+    assert_int_equal(descriptors_send(peer->socket, head, size, &socket, 1), size);
     return peer_receive(peer);
 }
 
