@@ -54,10 +54,26 @@ optimise(struct function *function)
     }
 }
 
+/* Finding that such a shader's code does not fit would take seconds. */
+static void
+refuse_hopeless_size(struct compilation *compilation, const struct tgsi_program *program)
+{
+    if (4 * program->instructions.count <= LIMIT_OPERATIONS)
+        return;
+    unsigned operations = 0;
+    for_each_item (instruction, &program->instructions)
+        operations += __builtin_popcount(instruction->write_mask);
+    if (operations > LIMIT_OPERATIONS)
+        report_fatal(compilation, NO_LOCATION,
+                     "the shader has %u scalar operations; the limit for a stage is %d", operations,
+                     LIMIT_OPERATIONS);
+}
+
 void
 nv50_compile(struct compilation *compilation, const struct tgsi_program *program,
              const struct nv50cc_variant *variant, struct nv50cc_binary *binary)
 {
+    refuse_hopeless_size(compilation, program);
     *binary = (struct nv50cc_binary){.stage = program->stage};
     struct slots slots;
     slots_start(&slots, compilation, program, variant, binary);

@@ -85,10 +85,21 @@ TEST(an_inlining_bomb)
 
 TEST(the_size_of_the_code)
 {
-    assert_refused(large_body(1, 40000, 0), "limit");
+    assert_refused(large_body(1, 40000, 0), "the limit for a stage is 524288");
+    assert_refused(large_body(1, LIMIT_OPERATIONS / 8 - 2, 0), "the limit for a stage is 524288");
+}
+
+TEST(the_number_of_operations)
+{
+    assert_refused(large_body(1, 200000, 0), "operations; the limit for a stage is 1048576");
+    assert_refused(large_body(1, 500000, 0), "operations; the limit for a stage is 1048576");
 }
 
 TEST(the_memory_of_a_compile)
 {
-    assert_refused(large_body(1, 500000, 0), "512 MiB");
+    struct text source = {.arena = test_arena()};
+    text_append_string(&source, "uniform vec4 v; void main() { gl_FragColor = v");
+    repeat(&source, "+v", 8000000);
+    text_append_string(&source, "; }\n");
+    assert_refused(body_of_source(text_string(&source)), "512 MiB");
 }
