@@ -44,10 +44,11 @@ spawn_daemon(struct service *service, int far_end, struct service_options option
         *next++ = "--packs=";
     }
 
-    /* In a group of its own it outlives a Ctrl-C, and so writes out what it has compiled. */
+    /* In a group of its own it outlives a Ctrl-C, and so writes out what it has compiled. A session
+     * of its own would also be scheduled apart, which is slower and escapes the caller's `nice`. */
     posix_spawnattr_t attributes;
     posix_spawnattr_init(&attributes);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
     fcntl(far_end, F_SETFD, 0);
     int failure =
         posix_spawnp(&service->private_daemon, path, NULL, &attributes, arguments, environ);

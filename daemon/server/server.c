@@ -278,6 +278,7 @@ prepare_process(const struct options *options)
     event_set_log_callback(log_for_libevent);
     ask_for_turns_of(300);
     signal(SIGPIPE, SIG_IGN);
+    signal(SIGTTOU, SIG_IGN); /* a private daemon logs from the background */
     signal(SIGXFSZ, SIG_IGN); /* a file size limit is just another full disk */
     /* Requests' buffers are reused, not mapped and faulted in anew each time. */
     mallopt(M_MMAP_THRESHOLD, 2 << 20);

@@ -31,7 +31,7 @@ struct channel {
     void *owner;
     size_t body_limit;
     int source;
-    int sink; /* the same as `source`, for a socket */
+    int sink;                /* the same as `source`, for a socket */
     struct bufferevent *tls; /* if set, it does the reading and writing */
     struct event readable;
     struct event writable;

@@ -20,9 +20,9 @@ static const int harmless_calls[] = {
     SCMP_SYS(brk),
     SCMP_SYS(munmap),
     SCMP_SYS(mremap),
-    SCMP_SYS(poll),
-    SCMP_SYS(ppoll),
-    SCMP_SYS(restart_syscall), /* a poll that was stopped and continued */
+    SCMP_SYS(setitimer),
+    SCMP_SYS(rt_sigreturn),
+    SCMP_SYS(sigreturn),
     SCMP_SYS(clock_gettime),
     SCMP_SYS(clock_gettime64),
     SCMP_SYS(sysinfo), /* qsort() asks how much memory there is */
@@ -58,8 +58,7 @@ lower_limit(int resource, rlim_t value)
 static bool
 lower_limits(void)
 {
-    /* poll() refuses more descriptors than the limit, so one must stay. */
-    return lower_limit(RLIMIT_NOFILE, 1) && lower_limit(RLIMIT_NPROC, 0) &&
+    return lower_limit(RLIMIT_NOFILE, 0) && lower_limit(RLIMIT_NPROC, 0) &&
            lower_limit(RLIMIT_CORE, 0) &&
            (SANITIZED || (lower_limit(RLIMIT_FSIZE, 0) && lower_limit(RLIMIT_DATA, DATA_LIMIT) &&
                           lower_limit(RLIMIT_STACK, 64 << 20)));

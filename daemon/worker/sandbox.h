@@ -7,8 +7,8 @@
 bool sandbox_close_others(void);
 
 /* For the rest of its life, this process can only compute, take a bounded amount of memory, read
- * standard input and write standard output. Any other system call kills it with SIGSYS. False, with errno, if that could not be
- * arranged. */
+ * standard input and write standard output. Any other system call kills it with SIGSYS. False, with
+ * errno, if that could not be arranged. */
 bool sandbox_enter(void);
 
 #endif

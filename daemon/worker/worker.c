@@ -7,7 +7,7 @@
 #include "proto/body.h"
 
 #include <errno.h>
-#include <poll.h>
+#include <signal.h>
 #include <stdio.h>
 #include <sys/mman.h>
 #include <sys/uio.h>
@@ -15,16 +15,13 @@
 
 /* A job that may have touched more than WARM_BYTES cannot be quicker than this. */
 #define LARGE_JOB_TIME MILLISECOND
+#define TRIM_DELAY (500 * MILLISECOND)
 
-enum {
-    WARM_BYTES = 2 << 20, /* of each arena, kept between jobs */
-    TRIM_DELAY_MS = 500,
-};
+enum { WARM_BYTES = 2 << 20 }; /* of each arena, kept between jobs */
 
 struct worker {
     struct arena input;
     struct arena memory;
-    uint64_t trim_at; /* 0 if nothing large has run since the last trim */
 };
 
 static struct answer
@@ -77,9 +74,9 @@ send_answer(uint64_t id, struct answer answer)
         {head, frame_write_head(head, &envelope.base, answer.body.size)},
         {(char *)(answer.body.size ? answer.body.data : ""), answer.body.size},
     };
-    /* Only a stop signal can cut a write short. */
+    /* Only a signal can cut a write short. */
     while (parts[0].iov_len + parts[1].iov_len > 0) {
-        ssize_t written = writev(STDOUT_FILENO, parts, ARRAY_LENGTH(parts));
+        ssize_t written = TEMP_FAILURE_RETRY(writev(STDOUT_FILENO, parts, ARRAY_LENGTH(parts)));
         if (written < 0)
             _exit(0);
         for (size_t i = 0; i < ARRAY_LENGTH(parts); i++) {
@@ -96,16 +93,30 @@ advise_cold_part(const struct arena *arena, int advice)
     madvise(arena->start + WARM_BYTES, arena->end - arena->start - WARM_BYTES, advice);
 }
 
-/* The pages of a large job are kept for a moment, since large jobs come in runs. */
+static volatile sig_atomic_t trim_is_due;
+
 static void
-trim_when_due(struct worker *worker)
+on_alarm(int number)
 {
-    struct pollfd requests = {.fd = STDIN_FILENO, .events = POLLIN};
-    if (!worker->trim_at || (clock_now() < worker->trim_at && poll(&requests, 1, TRIM_DELAY_MS)))
-        return;
+    (void)number;
+    trim_is_due = true;
+}
+
+/* The pages of a large job are kept for a moment, since large jobs come in runs. The alarm repeats,
+ * in case it comes just before a read. With a delay of 0 there is none. */
+static void
+plan_trim(uint64_t delay)
+{
+    setitimer(ITIMER_REAL, &(struct itimerval){*INTERVAL(delay), *INTERVAL(delay)}, NULL);
+    trim_is_due = false;
+}
+
+static void
+trim(struct worker *worker)
+{
     advise_cold_part(&worker->input, MADV_DONTNEED);
     advise_cold_part(&worker->memory, MADV_DONTNEED);
-    worker->trim_at = 0;
+    plan_trim(0);
 }
 
 /* The daemon sends one request at a time, so nothing follows the frame. */
@@ -117,10 +128,13 @@ read_request(struct worker *worker)
     size_t available = 0;
     struct frame frame;
     while (frame_parse(bytes, available, LIMIT_REQUEST_BYTES, &frame) != FRAME_COMPLETE) {
+        if (trim_is_due && available == 0)
+            trim(worker);
         ssize_t count = read(STDIN_FILENO, bytes + available, room - available);
-        if (count <= 0)
+        if (count > 0)
+            available += count;
+        else if (count == 0 || errno != EINTR)
             _exit(0);
-        available += count;
     }
     return (struct nv50cc_bytes){(const char *)frame.body, frame.body_size};
 }
@@ -130,8 +144,7 @@ give_up(const char *step)
 {
     char message[256];
     snprintf(message, sizeof message, "a worker cannot %s: %s", step, strerror(errno));
-    send_answer(getpid(),
-                (struct answer){NV50CC__REPLY_ENVELOPE__OUTCOME__FAILED, message});
+    send_answer(getpid(), (struct answer){NV50CC__REPLY_ENVELOPE__OUTCOME__FAILED, message});
     _exit(1);
 }
 
@@ -143,18 +156,18 @@ worker_main(void)
         !arena_create(&worker.memory, LIMIT_COMPILE_BYTES))
         give_up("reserve its memory");
     advise_cold_part(&worker.memory, MADV_HUGEPAGE); /* page faults dominate a large job */
+    sigaction(SIGALRM, &(struct sigaction){.sa_handler = on_alarm}, NULL);
     if (!sandbox_enter())
         give_up("confine itself");
     send_answer(getpid(), (struct answer){0});
 
     for (;;) {
-        trim_when_due(&worker);
         struct nv50cc_bytes request = read_request(&worker);
         uint64_t start = clock_now();
         struct answer answer = worker_answer(&worker.memory, request);
         uint64_t end = clock_now();
         send_answer(0, answer);
         if (end - start > LARGE_JOB_TIME || request.size > WARM_BYTES)
-            worker.trim_at = end + TRIM_DELAY_MS * MILLISECOND;
+            plan_trim(TRIM_DELAY);
     }
 }

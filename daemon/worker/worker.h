@@ -1,5 +1,6 @@
-/* A worker process, whose channel is its standard input and output. It first sends a frame whose id is its process id: DONE once it is confined, or
- * FAILED with the cause. Then it answers each frame, whose body is a compile request, in turn. */
+/* A worker process, whose channel is its standard input and output. It first sends a frame whose id
+ * is its process id: DONE once it is confined, or FAILED with the cause. Then it answers each
+ * frame, whose body is a compile request, in turn. */
 #ifndef DAEMON_WORKER_WORKER_H
 #define DAEMON_WORKER_WORKER_H
 
