@@ -84,7 +84,6 @@ add_name(struct ir_context *context, const char *bytes, size_t length, uint32_t 
 const char *
 ir_intern(struct ir_context *context, const char *bytes, size_t length)
 {
-
     uint32_t hash = hash_name(bytes, length);
     struct ir_name *name =
         context->name_count ? context->name_buckets[hash & (context->name_bucket_count - 1)] : NULL;
@@ -98,4 +97,11 @@ const char *
 ir_intern_string(struct ir_context *context, const char *string)
 {
     return ir_intern(context, string, strlen(string));
+}
+
+const char *
+ir_intern_pair(struct ir_context *context, const void *owner, uintptr_t key)
+{
+    const uintptr_t parts[] = {(uintptr_t)owner, key, 0}; /* no spelling holds a NUL */
+    return ir_intern(context, (const char *)parts, sizeof parts);
 }

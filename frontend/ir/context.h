@@ -42,6 +42,9 @@ ir_context_start(struct compilation *compilation)
 const char *ir_intern(struct ir_context *context, const char *bytes, size_t length);
 const char *ir_intern_string(struct ir_context *context, const char *string);
 
+/* A name that stands for a pair of pointers or hashes, so that arrays by id can map the pair. */
+const char *ir_intern_pair(struct ir_context *context, const void *owner, uintptr_t key);
+
 /* Only for what ir_intern gave. */
 static inline uint32_t
 ir_name_id(const char *name)

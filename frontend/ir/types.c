@@ -1,5 +1,9 @@
 #include "frontend/ir/types.h"
 
+#include "util/sort.h"
+
+enum { MOST_FIELDS_SCANNED = 32 };
+
 #define NUMERIC(base_, columns_, rows_, name_, gl_type_, element_)                                 \
     [base_][(columns_)-1][(rows_)-1] = {                                                           \
         .base = (base_),                                                                           \
@@ -165,7 +169,7 @@ static struct ir_array_type **
 array_bucket(const struct ir_context *context, const struct ir_type *element, uint32_t length)
 {
     uint64_t hash = ((uintptr_t)element * 31 + length) * 0x9e3779b97f4a7c15;
-    return &context->array_buckets[(hash >> 32) & (context->array_bucket_count - 1)];
+    return &context->array_buckets[(hash >> 32) * context->array_bucket_count >> 32];
 }
 
 static void
@@ -233,6 +237,22 @@ ir_array_type(struct ir_context *context, const struct ir_type *element, uint32_
     return &array->type;
 }
 
+static bool
+has_earlier_name(const void *a, const void *b)
+{
+    return strcmp(((const struct ir_field *)a)->name, ((const struct ir_field *)b)->name) < 0;
+}
+
+static const struct ir_field *const *
+sort_fields(struct arena *arena, struct ir_field *fields, uint32_t count)
+{
+    void **sorted = ARENA_JUNK_ARRAY(arena, void *, count);
+    for (uint32_t i = 0; i < count; i++)
+        sorted[i] = &fields[i];
+    sort_pointers(*arena, sorted, count, has_earlier_name);
+    return (const struct ir_field *const *)sorted;
+}
+
 struct ir_type *
 ir_record_type(struct ir_context *context, enum ir_base base, const char *name,
                struct ir_field *fields, uint32_t field_count)
@@ -252,6 +272,8 @@ ir_record_type(struct ir_context *context, enum ir_base base, const char *name,
         type->has_sampler |= part->has_sampler;
         type->nesting = MAX(type->nesting, part->nesting + 1);
     }
+    if (field_count > MOST_FIELDS_SCANNED)
+        type->fields_by_name = sort_fields(context->arena, fields, field_count);
     return type;
 }
 
@@ -267,9 +289,26 @@ ir_subroutine_type(struct ir_context *context, const char *name)
     return type;
 }
 
+static int
+bisect_fields(const struct ir_type *record, const char *name, size_t length)
+{
+    uint32_t first = 0;
+    for (uint32_t last = record->length - 1; first < last;) {
+        uint32_t middle = (first + last) / 2;
+        if (strncmp(record->fields_by_name[middle]->name, name, length) < 0)
+            first = middle + 1;
+        else
+            last = middle;
+    }
+    const struct ir_field *field = record->fields_by_name[first];
+    return spells(name, length, field->name) ? field - record->fields : -1;
+}
+
 int
 ir_find_field(const struct ir_type *record, const char *name, size_t length)
 {
+    if (record->fields_by_name)
+        return bisect_fields(record, name, length);
     for (uint32_t i = 0; length && i < record->length; i++)
         if (record->fields[i].name[0] == name[0] && spells(name, length, record->fields[i].name))
             return i;

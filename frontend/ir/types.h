@@ -110,6 +110,7 @@ struct ir_type {
     const char *name;              /* as GLSL spells it, such as "vec4[3]" */
     const struct ir_type *element; /* of an array; a matrix's column; a vector's scalar */
     const struct ir_field *fields;
+    const struct ir_field *const *fields_by_name; /* only if there are many */
     const struct ir_type *match; /* the last other record that it was found to match */
 };
 

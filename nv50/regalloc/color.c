@@ -4,12 +4,14 @@
 #include "nv50/regalloc/regalloc.h"
 
 enum { UNCOLORED = 0xff, FEWEST_REGISTERS = 4, FIT_LOOKAHEAD = 48, LONGEST_CHAIN = 32 };
+enum { MOST_PARTNERS = 16, BLOCK = 128 };
 
 struct colorer {
     struct machine_code *code;
     const struct liveness *liveness;
     struct virtual_register *registers;
     register_set *occupied; /* by position */
+    register_set *occupied_in_block; /* anywhere in it, so that long lives are quick to look over */
     register_set allowed;
     uint32_t *stack;
     unsigned count;   /* of the colours that are spent, or certain to be */
@@ -35,13 +37,37 @@ is_waiting(const struct colorer *colorer, uint32_t number)
     return reg->color == UNCOLORED && reg->is_in_quad == colorer->is_in_quads;
 }
 
+static inline register_set
+occupied_within(const struct colorer *colorer, const struct live_range *range)
+{
+    register_set taken = 0;
+    uint32_t position = range->start;
+    if (UNLIKELY(range->end - position > BLOCK)) {
+        for (; position % BLOCK; position++)
+            taken |= colorer->occupied[position];
+        for (; position + BLOCK <= range->end; position += BLOCK)
+            taken |= colorer->occupied_in_block[position / BLOCK];
+    }
+    for (; position < range->end; position++)
+        taken |= colorer->occupied[position];
+    return taken;
+}
+
+static inline void
+occupy(struct colorer *colorer, const struct live_range *range, register_set bit)
+{
+    for (uint32_t position = range->start; position < range->end; position++)
+        colorer->occupied[position] |= bit;
+    for (uint32_t block = range->start / BLOCK; block * BLOCK < range->end; block++)
+        colorer->occupied_in_block[block] |= bit;
+}
+
 static register_set
 free_for_one(const struct colorer *colorer, uint32_t number)
 {
     register_set taken = 0;
     for_each_range (range, colorer, number)
-        for (uint32_t position = range->start; position < range->end; position++)
-            taken |= colorer->occupied[position];
+        taken |= occupied_within(colorer, range);
     if (colorer->registers[number].needs_halves)
         taken |= ~first_registers(NARROW_REGISTERS + 1);
     return colorer->allowed & ~taken;
@@ -71,10 +97,8 @@ paint(struct colorer *colorer, uint32_t number, unsigned color, uint32_t height)
     number -= reg->group_index;
 
     for (unsigned i = 0; i < size; i++, number++, color++) {
-        register_set bit = (register_set)1 << color;
         for_each_range (range, colorer, number)
-            for (uint32_t position = range->start; position < range->end; position++)
-                colorer->occupied[position] |= bit;
+            occupy(colorer, range, (register_set)1 << color);
         colorer->registers[number].color = color;
         colorer->stack[height++] = number;
     }
@@ -113,7 +137,10 @@ prefer_partners(const struct colorer *colorer, uint32_t number, register_set cho
     uint32_t from = ZERO_REGISTER;
     for (unsigned length = 0; number != ZERO_REGISTER && length < LONGEST_CHAIN; length++) {
         uint32_t next = ZERO_REGISTER;
+        unsigned seen = 0;
         for_each_affinity (affinity, colorer, number) {
+            if (++seen > MOST_PARTNERS)
+                break;
             if (affinity->other == from || !is_waiting(colorer, affinity->other))
                 continue;
             register_set shared = choice & free_for(colorer, affinity->other);
@@ -212,6 +239,7 @@ color_registers(struct machine_code *code, const struct liveness *liveness, unsi
         .liveness = liveness,
         .registers = code->registers.items,
         .occupied = code->occupied,
+        .occupied_in_block = ARENA_ARRAY(&scratch, register_set, code->insns.count / BLOCK + 1),
         .allowed = first_registers(limit),
         .stack = ARENA_JUNK_ARRAY(&scratch, uint32_t, code->registers.count),
         .count =

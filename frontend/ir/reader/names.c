@@ -5,11 +5,10 @@
  * uses have. Any other spelling is a global called x, and if there are several, use must tell. */
 #include "frontend/ir/reader/reader.h"
 
-struct binding *
-bind_word(struct reader *reader, struct word spelling)
+static inline struct binding *
+bind_name(struct reader *reader, const char *name)
 {
     struct arena *arena = reader->builder.arena;
-    const char *name = ir_intern(reader->context, spelling.text, spelling.length);
     uint32_t id = ir_name_id(name);
     while (reader->bindings.count <= id)
         VECTOR_PUSH(arena, &reader->bindings, NULL);
@@ -20,6 +19,19 @@ bind_word(struct reader *reader, struct word spelling)
         (*binding)->name = name;
     }
     return *binding;
+}
+
+struct binding *
+bind_word(struct reader *reader, struct word spelling)
+{
+    return bind_name(reader, ir_intern(reader->context, spelling.text, spelling.length));
+}
+
+struct binding *
+bind_parameter(struct reader *reader, const struct binding *signature, const struct ir_type *type)
+{
+    const char *type_name = ir_intern_string(reader->context, type->name);
+    return bind_name(reader, ir_intern_pair(reader->context, signature, (uintptr_t)type_name));
 }
 
 void

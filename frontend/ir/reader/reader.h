@@ -42,7 +42,7 @@ struct binding {
     struct global *last_begun; /* of the prologue's temporaries */
     struct global *unread;     /* those of them that are written but not yet read, latest first */
     bool has_named_global;     /* one that is no temporary */
-    struct overload *overloads;
+    struct overload *overloads; /* several only if different types share a name */
     const struct ir_type *type;
 };
 
@@ -159,6 +159,9 @@ unsigned ir_read_choice(struct reader *reader, const struct ir_words *list, cons
 /* ---- names.c ---- */
 
 struct binding *bind_word(struct reader *reader, struct word spelling);
+/* A signature's binding is its name's, extended by each parameter in turn. */
+struct binding *bind_parameter(struct reader *reader, const struct binding *signature,
+                               const struct ir_type *type);
 void bind_local(struct reader *reader, struct binding *binding, struct ir_variable *variable);
 struct global *bind_global(struct reader *reader, struct binding *binding,
                            struct ir_variable *variable);

@@ -16,7 +16,11 @@ same_parameters(const struct ir_function *a, const struct ir_function *b)
 static struct ir_function *
 declare_function(struct reader *reader, struct binding *binding, const struct ir_function *heading)
 {
-    struct overload *overload = binding->overloads;
+    struct binding *signature = binding;
+    for_each_item (parameter, &heading->parameters)
+        signature = bind_parameter(reader, signature, (*parameter)->type);
+
+    struct overload *overload = signature->overloads;
     while (overload && !same_parameters(overload->function, heading))
         overload = overload->next;
     if (overload && overload->function->where.line == heading->where.line &&
@@ -34,8 +38,8 @@ declare_function(struct reader *reader, struct binding *binding, const struct ir
     overload->function->subroutine_type = heading->subroutine_type;
     overload->function->subroutine_index = heading->subroutine_index;
     overload->function->implements = heading->implements;
-    overload->next = binding->overloads;
-    binding->overloads = overload;
+    overload->next = signature->overloads;
+    signature->overloads = overload;
     return overload->function;
 }
 

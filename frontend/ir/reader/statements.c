@@ -74,9 +74,9 @@ read_assignment(struct reader *reader)
 /* ---- Calls ---- */
 
 static struct ir_function *
-find_overload(const struct binding *binding, struct ir_expr *const *arguments, uint32_t count)
+find_overload(const struct binding *signature, struct ir_expr *const *arguments, uint32_t count)
 {
-    for (struct overload *overload = binding->overloads; overload; overload = overload->next) {
+    for (struct overload *overload = signature->overloads; overload; overload = overload->next) {
         struct ir_function *function = overload->function;
         bool matches = function->parameters.count == count;
         for (uint32_t i = 0; matches && i < count; i++)
@@ -91,10 +91,14 @@ static struct ir_function *
 find_callee(struct reader *reader, const struct binding *binding, struct ir_expr *const *arguments,
             uint32_t count)
 {
-    struct ir_function *callee = find_overload(binding, arguments, count);
+    const struct binding *signature = binding;
+    for (uint32_t i = 0; i < count; i++)
+        signature = bind_parameter(reader, signature, arguments[i]->type);
+
+    struct ir_function *callee = find_overload(signature, arguments, count);
     if (!callee && !reader->has_every_signature) {
         ir_read_remaining_signatures(reader);
-        callee = find_overload(binding, arguments, count);
+        callee = find_overload(signature, arguments, count);
     }
     if (!callee)
         READ_FAIL(reader, "no function `%s' takes these arguments", binding->name);

@@ -71,16 +71,18 @@ term_field(struct solver *solver, struct term *record, struct word name)
 {
     record = term_root(record);
     const char *interned = ir_intern(solver->context, name.text, name.length);
-    for (uint32_t i = 0; i < record->fields.count; i++)
-        if (record->fields.items[i].name == interned)
-            return record->fields.items[i].term;
+    uint32_t id = ir_name_id(ir_intern_pair(solver->context, record, (uintptr_t)interned));
+    while (solver->field_terms.count <= id)
+        VECTOR_PUSH(solver->context->arena, &solver->field_terms, NULL);
+    if (solver->field_terms.items[id])
+        return solver->field_terms.items[id];
 
     const struct ir_type *known = record->known;
     int index = known && ir_is_record(known) ? ir_find_field(known, name.text, name.length) : -1;
     struct term *term =
         index >= 0 ? term_of_type(solver, known->fields[index].type) : term_unknown(solver);
     VECTOR_PUSH(solver->context->arena, &record->fields, (struct term_field){interned, term});
-    return term;
+    return solver->field_terms.items[id] = term;
 }
 
 static void

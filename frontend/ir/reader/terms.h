@@ -43,6 +43,7 @@ struct constraint {
 struct solver {
     struct ir_context *context;
     VECTOR(struct constraint) constraints;
+    VECTOR(struct term *) field_terms; /* by the id of the pair of a record and a name */
 };
 
 struct term *term_unknown(struct solver *solver);
