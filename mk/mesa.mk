@@ -20,7 +20,7 @@ $(MESA_FOLDER)/built: | $(AFTER_SETUP)
 	client/mesa/build-mesa $(MESA_FOLDER) $(MESA_OPTIMIZATION)
 	@touch $@
 
-$(MESA_FOLDER)/adapted: $(MESA_FOLDER)/built $(wildcard client/mesa/*) $(BUILD)/lib/libnv50cc.so
+$(MESA_FOLDER)/adapted: $(MESA_FOLDER)/built $(wildcard client/mesa/* client/mesa/*/*) $(BUILD)/lib/libnv50cc.so
 	client/mesa/link-adapter $(MESA_FOLDER) $(BUILD)/lib
 	@touch $@
 

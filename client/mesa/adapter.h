@@ -7,17 +7,16 @@
 
 #include "nv50/nv50_context.h"
 
-/* For ureg_free_tokens; NULL if the shader cannot be written as TGSI. */
-const struct tgsi_token *tokens_of_nir(const struct nir_shader *shader);
-
-/* For free(), with floats as bits; NULL data when out of memory. */
-struct nv50cc_bytes text_of_tokens(const struct tgsi_token *tokens);
+/* Gives NULL, or what in the shader cannot be written. The text, with floats as bits, is for
+ * free(). */
+const char *tgsi_text_of_nir(const struct nir_shader *shader, struct nv50cc_bytes *text);
 
 /* A request, and what it points to. The shader's source is for free(). */
 struct stage_request {
     struct nv50cc_request request;
     struct nv50cc_shader shader;
     struct nv50cc_stream_output stream_outputs[PIPE_MAX_SO_OUTPUTS];
+    char refusal[128];
 };
 
 /* Gives NULL, or why the daemon cannot be asked. */

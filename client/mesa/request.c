@@ -2,8 +2,6 @@
 
 #include "api/chips.h"
 
-#include "tgsi/tgsi_ureg.h"
-
 static void
 describe_variant(struct stage_request *stage, const struct nv50_program *program)
 {
@@ -39,14 +37,12 @@ request_from_program(struct stage_request *stage, const struct nv50_program *pro
     if (program->type == PIPE_SHADER_COMPUTE)
         return "nv50cc does not compile compute shaders";
 
-    const struct tgsi_token *tokens = tokens_of_nir(program->nir);
-    if (!tokens)
-        return "the shader has an operation that TGSI lacks";
-    stage->shader = (struct nv50cc_shader){NV50CC_STAGE_FROM_TEXT, NV50CC_LANGUAGE_TGSI,
-                                           text_of_tokens(tokens)};
-    ureg_free_tokens(tokens);
-    if (!stage->shader.source.data)
-        return "out of memory";
+    stage->shader = (struct nv50cc_shader){NV50CC_STAGE_FROM_TEXT, NV50CC_LANGUAGE_TGSI};
+    const char *obstacle = tgsi_text_of_nir(program->nir, &stage->shader.source);
+    if (obstacle) {
+        snprintf(stage->refusal, sizeof stage->refusal, "cannot write as TGSI: %s", obstacle);
+        return stage->refusal;
+    }
 
     stage->request = (struct nv50cc_request){
         .chip = chip,

@@ -10,7 +10,7 @@ struct colorer {
     struct machine_code *code;
     const struct liveness *liveness;
     struct virtual_register *registers;
-    register_set *occupied; /* by position */
+    register_set *occupied;          /* by position */
     register_set *occupied_in_block; /* anywhere in it, so that long lives are quick to look over */
     register_set allowed;
     uint32_t *stack;
