@@ -154,9 +154,8 @@ static const struct argp parser = {
     "FILE...",
     "Compiles and links the files as one program.\v"
     "A FILE is GLSL (.vert, .geom, .frag, or any name with --stage), a .shader_test, Mesa's GLSL "
-    "IR "
-    "(.ir, or a MESA_GLSL=dump log), TGSI (.tgsi), a recording of one request, or - for standard "
-    "input.",
+    "IR (.ir, or a MESA_GLSL=dump log), TGSI (.tgsi), a recording of one request, or - for "
+    "standard input.",
     (const struct argp_child[]){{&request_flags_parser}, {0}},
 };
 

@@ -18,6 +18,7 @@ translate_function __real_nv50_program_translate, __wrap_nv50_program_translate;
 
 static struct nv50cc_client *client;
 static enum fallback fallback;
+static bool skips_cache;
 
 static struct {
     atomic_uint hits;
@@ -34,6 +35,7 @@ start(void)
     fallback = !strcmp(setting, "0")        ? FALLBACK_NEVER
                : !strcmp(setting, "always") ? FALLBACK_ALWAYS
                                             : FALLBACK_WHEN_NEEDED;
+    skips_cache = debug_get_bool_option("NV50CC_NO_CACHE", false);
     client = nv50cc_open(NULL);
 }
 
@@ -102,7 +104,7 @@ translate_by_daemon(struct nv50_program *program, uint16_t chipset,
         return false;
     }
 
-    struct nv50cc_call call = {0};
+    struct nv50cc_call call = {.no_cache = skips_cache};
     if (fallback != FALLBACK_NEVER)
         call.deadline_ms = DEADLINE_MS + stage.shader.source.size / TEXT_BYTES_PER_EXTRA_MS;
     const struct nv50cc_result *result = nv50cc_compile(client, &stage.request, &call);

@@ -15,16 +15,9 @@
 #ifndef FRONTEND_GLSL_TO_TGSI_H
 #define FRONTEND_GLSL_TO_TGSI_H
 
+#include "frontend/ir/block_layout.h"
 #include "frontend/ir/ir.h"
 #include "tgsi/tgsi.h"
-
-/* Where a value lies in a uniform block, in bytes. The tree has the shape of the value's type. */
-struct member_layout {
-    uint32_t offset; /* from the start of what holds it */
-    uint32_t stride; /* between an array's elements, or a matrix's columns (rows, if row-major) */
-    bool row_major;
-    const struct member_layout *parts; /* an array's one element, or each field of a record */
-};
 
 struct placement {
     /* In IN, OUT or CONST[0]. A sampler has no register: the number that it would have had is its

@@ -1,7 +1,7 @@
 /* link_uniform_blocks: matches blocks by their block names, lays them out, and lists the active
  * ones in the order of their declarations. A shared or std140 block is active whether or not it is
  * used, as are all its members; a packed one, or an element of a packed array, only if it is. */
-#include "frontend/link/block_layout.h"
+#include "frontend/ir/block_layout.h"
 #include "frontend/link/linker.h"
 #include "frontend/link/parts.h"
 

@@ -1,5 +1,5 @@
 /* The rules for two declarations of one variable or block. */
-#include "frontend/link/block_layout.h"
+#include "frontend/ir/block_layout.h"
 #include "frontend/link/linker.h"
 
 static const char *

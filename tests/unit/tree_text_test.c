@@ -491,3 +491,28 @@ TEST(a_flat_chain_is_not_nesting)
                             NULL),
                     "limit of 256 levels");
 }
+
+TEST(each_of_many_fields_and_overloads_is_found_by_its_own_name)
+{
+    enum { COUNT = 120 };
+    struct text source = {.arena = test_arena()};
+    text_append_string(&source, "#version 130\nstruct Wide {");
+    for (int i = COUNT; i--;)
+        text_printf(&source, " float f%d;", i);
+    text_append_string(&source, " };\n");
+    for (int i = 0; i < COUNT; i++)
+        text_printf(&source, "struct S%d { float x; }; float f(S%d s) { return s.x * %d.0; }\n", i,
+                    i, i);
+    text_append_string(&source, "void main() { Wide wide; float sum = 0.0;\n");
+    float squares = 0;
+    for (int i = 0; i < COUNT; squares += i * i, i++)
+        text_printf(&source, "wide.f%d = %d.0;\n", i, i);
+    for (int i = 0; i < COUNT; i++)
+        text_printf(&source, "sum += f(S%d(wide.f%d));\n", i, i);
+    text_append_string(&source, "gl_FragColor = vec4(sum, wide.f11, 0, 0); }\n");
+
+    char *printed = arena_printf(test_arena(), "%s", reprint(text_string(&source), NULL));
+    assert_color(printed, squares, 11);
+    strstr(printed, " f11)")[1] = 'g';
+    assert_contains(refusal(printed, NULL), "f11");
+}

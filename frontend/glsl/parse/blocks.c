@@ -1,6 +1,6 @@
 /* Uniform, input and output blocks. Each field is given whatever it inherits from its block. */
 #include "frontend/glsl/parse/declarations.h"
-#include "frontend/link/block_layout.h"
+#include "frontend/ir/block_layout.h"
 
 struct block {
     const struct qualifiers *qualifiers;

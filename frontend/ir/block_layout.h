@@ -1,9 +1,15 @@
-#ifndef FRONTEND_LINK_BLOCK_LAYOUT_H
-#define FRONTEND_LINK_BLOCK_LAYOUT_H
+#ifndef FRONTEND_IR_BLOCK_LAYOUT_H
+#define FRONTEND_IR_BLOCK_LAYOUT_H
 
 #include "frontend/ir/types.h"
 
-struct member_layout;
+/* Where a value lies in a uniform block, in bytes. The tree has the shape of the value's type. */
+struct member_layout {
+    uint32_t offset; /* from the start of what holds it */
+    uint32_t stride; /* between an array's elements, or a matrix's columns (rows, if row-major) */
+    bool row_major;
+    const struct member_layout *parts; /* an array's one element, or each field of a record */
+};
 
 /* Fills `layout` and gives the block's size in bytes. std430 is as specified, and every other
  * packing is std140. Unwinds if the block is absurdly large, or its explicit offsets are wrong. */

@@ -1,7 +1,5 @@
 /* The standard layouts of section 7.6.2.2 of the OpenGL specification. */
-#include "frontend/link/block_layout.h"
-
-#include "frontend/glsl_to_tgsi/glsl_to_tgsi.h"
+#include "frontend/ir/block_layout.h"
 
 /* For a block of any kind; a uniform block's own limit is lower. Fields are counted at every depth,
  * since a few lines of nested structs can have millions. */
