@@ -82,7 +82,7 @@ struct nv50cc_option {
 
 /* One captured output of a TGSI shader. Offsets and strides count 32-bit words. */
 struct nv50cc_stream_output {
-    uint32_t register_index;
+    uint32_t register_index; /* one that the shader lacks takes its room, but records nothing */
     uint32_t first_component;
     uint32_t component_count;
     uint32_t buffer;

@@ -9,7 +9,7 @@ MESA_PACKAGES := bison dpkg-dev flex g++ libdrm-dev libegl-dev libexpat1-dev lib
 	libxext-dev libxfixes-dev libxrandr-dev libxshmfence-dev libxxf86vm-dev ninja-build \
 	python3-mako python3-packaging python3-yaml zlib1g-dev
 
-.PHONY: mesa deb-mesa check-mesa
+.PHONY: mesa deb-mesa check-mesa bench-mesa
 
 mesa: $(BUILD)/bin/nv50cc $(BUILD)/bin/nv50ccd $(BUILD)/bin/nv50cc-gl $(ADAPTED)/link-programs \
 	$(MESA_FOLDER)/adapted
@@ -46,3 +46,6 @@ $(BUILD)/tests/mesa-draws: $(call objects_in,tests/mesa) $(SIMULATOR) $(ISA) $(C
 check-mesa: mesa $(BUILD)/tests/mesa-draws
 	@TIDY=1 client/mesa/link-adapter $(MESA_FOLDER) $(BUILD)/lib
 	@tests/mesa/check $(BUILD) $(or $(SHADERS),examples)
+
+bench-mesa: mesa
+	@tests/mesa/bench $(BUILD) $(or $(SHADERS),examples)

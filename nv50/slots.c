@@ -274,6 +274,13 @@ choose_clip_distances(struct slots *slots)
         controls->clip_mode |= 1U << 4 * i;
 }
 
+/* Mesa drops an output that is never written, even if it is captured. */
+static bool
+has_register(const struct slots *slots, const struct nv50cc_stream_output *capture)
+{
+    return capture->register_index < slots->program->outputs.count;
+}
+
 static void
 choose_vertex_outputs(struct slots *slots)
 {
@@ -286,14 +293,14 @@ choose_vertex_outputs(struct slots *slots)
 
     for (size_t i = 0; i < variant->stream_output_count; i++) {
         const struct nv50cc_stream_output *capture = &variant->stream_outputs[i];
-        if (capture->register_index >= slots->program->outputs.count || capture->buffer > 3 ||
+        if (capture->buffer > 3 ||
             (uint64_t)capture->first_component + capture->component_count > 4 ||
             capture->offset > MOST_STREAM_WORDS)
-            report_fatal(
-                slots->compilation, NO_LOCATION,
-                "stream output %zu has a register, component, buffer or offset out of range", i);
-        slots->outputs[capture->register_index].mask |= low_channels(capture->component_count)
-                                                        << capture->first_component;
+            report_fatal(slots->compilation, NO_LOCATION,
+                         "stream output %zu has a component, buffer or offset out of range", i);
+        if (has_register(slots, capture))
+            slots->outputs[capture->register_index].mask |= low_channels(capture->component_count)
+                                                            << capture->first_component;
     }
 }
 
@@ -369,7 +376,7 @@ map_stream_output(struct slots *slots)
         words[i] = ABSENT_INDEX;
     for (size_t i = 0; i < variant->stream_output_count; i++) {
         const struct nv50cc_stream_output *capture = &variant->stream_outputs[i];
-        for (unsigned k = 0; k < capture->component_count; k++)
+        for (unsigned k = 0; k < capture->component_count && has_register(slots, capture); k++)
             words[first_words[capture->buffer] + capture->offset + k] =
                 slots->outputs[capture->register_index].words[capture->first_component + k];
     }

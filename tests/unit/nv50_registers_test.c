@@ -188,3 +188,20 @@ TEST(code_past_the_limit_is_refused_by_name)
     struct recipe recipe = {.vertex = vertex_tgsi(text_string(&body))};
     assert_contains(program_build(test_arena(), &recipe)->error, "the limit for a stage is 524288");
 }
+
+TEST(a_captured_output_that_the_shader_lacks_keeps_its_room_in_the_stream)
+{
+    const struct nv50cc_stream_output captures[] = {
+        {.register_index = 63, .component_count = 3},
+        {.register_index = 0, .first_component = 1, .component_count = 1, .offset = 3},
+    };
+    struct program *program = BUILD(.vertex = vertex_tgsi("MOV OUT[0], IN[0]"),
+                                    .variant = {.stream_strides = {4},
+                                                .stream_outputs = captures,
+                                                .stream_output_count = ARRAY_LENGTH(captures)});
+    struct invocation lane = {.inputs[0] = {{.f = 1}, {.f = 2}}};
+    assert_runs(program, NV50CC_STAGE_VERTEX, &lane, 1);
+    union word words[4];
+    assert_int_equal(program_capture(program, &lane, words), 4);
+    assert_true(words[3].f == 2);
+}

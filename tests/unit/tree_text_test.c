@@ -511,7 +511,8 @@ TEST(each_of_many_fields_and_overloads_is_found_by_its_own_name)
         text_printf(&source, "sum += f(S%d(wide.f%d));\n", i, i);
     text_append_string(&source, "gl_FragColor = vec4(sum, wide.f11, 0, 0); }\n");
 
-    char *printed = arena_printf(test_arena(), "%s", reprint(text_string(&source), NULL));
+    const char *whole = reprint(text_string(&source), NULL);
+    char *printed = arena_copy_string(test_arena(), whole, strlen(whole));
     assert_color(printed, squares, 11);
     strstr(printed, " f11)")[1] = 'g';
     assert_contains(refusal(printed, NULL), "f11");

@@ -79,25 +79,29 @@ varying_register(const struct varying *registers, enum file file, unsigned index
     return operand;
 }
 
+static struct local *
+add_local(struct writer *writer, const nir_variable *variable)
+{
+    struct local *local = ralloc(writer->locals_by_variable, struct local);
+    if (!local || !_mesa_hash_table_insert(writer->locals_by_variable, variable, local))
+        writer_refuse(writer, "out of memory");
+    *local = (struct local){
+        .earlier = writer->last_local,
+        .number = writer->last_local ? writer->last_local->number + 1 : 1,
+        .first = writer->temporary_count,
+        .count = glsl_count_vec4_slots(variable->type, false, true),
+    };
+    writer->temporary_count += local->count;
+    return writer->last_local = local;
+}
+
 static struct operand
 local_register(struct writer *writer, const nir_variable *variable)
 {
-    struct hash_entry *entry = _mesa_hash_table_search(writer->local_numbers, variable);
-    if (!entry) {
-        struct local *added = writer_append(writer, &writer->locals, sizeof *added);
-        *added = (struct local){writer->temporary_count,
-                                glsl_count_vec4_slots(variable->type, false, true)};
-        writer->temporary_count += added->count;
-        uintptr_t number = util_dynarray_num_elements(&writer->locals, struct local);
-        entry = _mesa_hash_table_insert(writer->local_numbers, variable, (void *)number);
-    }
-    if (!entry)
-        writer_refuse(writer, "out of memory");
-
-    uintptr_t number = (uintptr_t)entry->data;
-    struct operand operand = whole_register(
-        FILE_TEMP, util_dynarray_element(&writer->locals, struct local, number - 1)->first);
-    operand.array = number;
+    struct hash_entry *entry = _mesa_hash_table_search(writer->locals_by_variable, variable);
+    const struct local *local = entry ? entry->data : add_local(writer, variable);
+    struct operand operand = whole_register(FILE_TEMP, local->first);
+    operand.array = local->number;
     return operand;
 }
 
@@ -222,10 +226,9 @@ declare_temporaries(struct writer *writer)
 {
     if (writer->temporary_count)
         write_format(writer, "\nDCL TEMP[0..%u]", writer->temporary_count - 1);
-    unsigned number = 0;
-    util_dynarray_foreach (&writer->locals, struct local, local)
+    for (const struct local *local = writer->last_local; local; local = local->earlier)
         write_format(writer, "\nDCL TEMP[%u..%u], ARRAY(%u)", local->first,
-                     local->first + local->count - 1, ++number);
+                     local->first + local->count - 1, local->number);
     write_string(writer, "\nDCL ADDR[0]");
 }
 

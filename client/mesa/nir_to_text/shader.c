@@ -216,8 +216,8 @@ write_shader(struct writer *writer, void *memory)
         return (struct nv50cc_bytes){0};
     const nir_function_impl *main = nir_shader_get_entrypoint(writer->shader);
     writer->values = rzalloc_array(memory, struct operand, main->ssa_alloc + 1);
-    writer->local_numbers = _mesa_pointer_hash_table_create(memory);
-    if (!writer->values || !writer->local_numbers)
+    writer->locals_by_variable = _mesa_pointer_hash_table_create(memory);
+    if (!writer->values || !writer->locals_by_variable)
         writer_refuse(writer, "out of memory");
 
     place_varyings(writer);
@@ -243,7 +243,6 @@ write_as_it_is(const nir_shader *shader, struct nv50cc_bytes *text)
     struct writer writer = {.shader = shader};
     util_dynarray_init(&writer.text, memory);
     util_dynarray_init(&writer.immediates, memory);
-    util_dynarray_init(&writer.locals, memory);
     *text = write_shader(&writer, memory);
     ralloc_free(memory);
     return writer.refusal;

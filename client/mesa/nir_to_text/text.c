@@ -14,20 +14,12 @@ writer_refuse(struct writer *writer, const char *cause)
 }
 
 /* Gives the end of the array, after which there is room for `size` bytes. */
-static inline char *
+static inline void *
 make_room(struct writer *writer, struct util_dynarray *array, size_t size)
 {
-    char *end = util_dynarray_ensure_cap(array, array->size + size);
+    void *end = util_dynarray_ensure_cap(array, array->size + size);
     if (!end)
         writer_refuse(writer, "out of memory");
-    return end;
-}
-
-void *
-writer_append(struct writer *writer, struct util_dynarray *array, size_t size)
-{
-    char *end = make_room(writer, array, size);
-    array->size += size;
     return end;
 }
 
@@ -160,7 +152,9 @@ immediates(struct writer *writer, const uint32_t *bits, unsigned count)
 {
     unsigned used = util_dynarray_num_elements(&writer->immediates, uint32_t);
     unsigned padding = used % 4 + count > 4 ? 4 - used % 4 : 0;
-    uint32_t *words = writer_append(writer, &writer->immediates, (padding + count) * sizeof *bits);
+    size_t size = (padding + count) * sizeof *bits;
+    uint32_t *words = make_room(writer, &writer->immediates, size);
+    writer->immediates.size += size;
     memset(words, 0, padding * sizeof *bits);
     memcpy(words + padding, bits, count * sizeof *bits);
 

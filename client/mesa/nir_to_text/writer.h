@@ -34,6 +34,14 @@ struct varying {
     bool continues_array; /* that of the register before */
 };
 
+/* A variable of the shader's own, which is an array of TEMPs. */
+struct local {
+    const struct local *earlier;
+    uint32_t number;
+    uint32_t first;
+    uint32_t count;
+};
+
 struct writer {
     const nir_shader *shader;
     jmp_buf abandon;
@@ -44,9 +52,9 @@ struct writer {
 
     /* What the instructions use, to be declared before them. */
     uint32_t temporary_count;
-    struct util_dynarray immediates;  /* of uint32_t, four to a register */
-    struct util_dynarray locals;      /* of struct local */
-    struct hash_table *local_numbers; /* from a variable to its place among them, from 1 */
+    struct util_dynarray immediates; /* of uint32_t, four to a register */
+    struct local *last_local;
+    struct hash_table *locals_by_variable;
     struct varying inputs[MOST_REGISTERS];
     struct varying outputs[MOST_REGISTERS];
     uint32_t constant_counts[LIMIT_CONSTANT_BUFFERS];
@@ -54,15 +62,9 @@ struct writer {
     uint32_t system_values; /* a bit for each SV register */
 };
 
-struct local {
-    uint32_t first;
-    uint32_t count;
-};
-
 /* ---- text.c ---- */
 
 _Noreturn void writer_refuse(struct writer *writer, const char *cause);
-void *writer_append(struct writer *writer, struct util_dynarray *array, size_t size);
 
 void write_string(struct writer *writer, const char *string);
 void write_number(struct writer *writer, uint32_t number);
