@@ -41,6 +41,13 @@ def branches(n: int) -> str:
                    for i in range(n)))
 
 
+def branching_temporaries(n: int) -> str:
+    """Every one of them starts as a copy of the same value."""
+    return shader(["uniform sampler2D t;"],
+                  (f"float t{i} = v.x; if (s.x > {i}.5) t{i} = texture(t, s.xy).x; s.x += t{i};"
+                   for i in range(n)))
+
+
 def selects(n: int) -> str:
     return shader([], (f"if (s.x > {i}.5) s.x *= s.y; else s.y -= s.x;" for i in range(n)))
 
@@ -96,6 +103,7 @@ FAMILIES: list[tuple[Callable[[int], str], int]] = [
     (uniforms, 1000),
     (macros, 1000),
     (branches, 400),
+    (branching_temporaries, 300),
     (selects, 500),
     (stores, 500),
     (unrolled_loops, 1000),
