@@ -13,10 +13,16 @@ struct column {
     size_t rows;
     const ProtobufCFieldDescriptor *wire;
     char *message;
+    bool is_blank; /* no field of the message has been given a value */
 };
 
-static ProtobufCMessage *build_message(struct arena *arena, const struct schema *schema,
-                                       const void *records, size_t rows);
+struct built {
+    ProtobufCMessage *message;
+    bool is_blank;
+};
+
+static struct built build_message(struct arena *arena, const struct schema *schema,
+                                  const void *records, size_t rows);
 
 static const void *
 cell(const struct column *column, size_t row)
@@ -36,6 +42,7 @@ store(struct column *column, const void *values, size_t count, size_t value_size
 {
     const ProtobufCFieldDescriptor *wire = column->wire;
     void *quantifier = column->message + wire->quantifier_offset;
+    column->is_blank &= count == 0;
 
     if (wire->label == PROTOBUF_C_LABEL_REPEATED) {
         *(const void **)(column->message + wire->offset) = values;
@@ -130,7 +137,7 @@ pack_list(struct column *column)
         qsort(items, list.count, sizeof *items, compare_names);
 
     for (size_t i = 0; i < list.count; i++)
-        items[i] = schema ? (const void *)build_message(column->arena, schema, items[i], 1)
+        items[i] = schema ? (const void *)build_message(column->arena, schema, items[i], 1).message
                           : string_at(items[i]);
     store(column, items, list.count, sizeof *items);
 }
@@ -140,10 +147,10 @@ pack_message(struct column *column, struct span records)
 {
     if (!records.count)
         return;
-    const ProtobufCMessage *message =
+    struct built part =
         build_message(column->arena, column->field->items, records.items, records.count);
-    if (column->field->kind == FIELD_TABLE || protobuf_c_message_get_packed_size(message))
-        store(column, &message, 1, sizeof message);
+    if (!part.is_blank)
+        store(column, &part.message, 1, sizeof(void *));
 }
 
 static void
@@ -182,27 +189,30 @@ pack_column(struct column *column, bool in_table)
     }
 }
 
-static ProtobufCMessage *
+static struct built
 build_message(struct arena *arena, const struct schema *schema, const void *records, size_t rows)
 {
     ProtobufCMessage *message = arena_take(arena, 1, schema->message->sizeof_message);
     protobuf_c_message_init(schema->message, message);
 
-    struct column column = {
-        .arena = arena, .stride = schema->size, .rows = rows, .message = (char *)message};
+    struct column column = {.arena = arena,
+                            .stride = schema->size,
+                            .rows = rows,
+                            .message = (char *)message,
+                            .is_blank = true};
     for (size_t i = 0; i < schema->field_count; i++) {
         column.field = &schema->fields[i];
         column.first = (const char *)records + column.field->offset;
         column.wire = &schema->message->fields[i];
         pack_column(&column, schema_is_table(schema));
     }
-    return message;
+    return (struct built){message, column.is_blank};
 }
 
 static struct nv50cc_bytes
 pack(struct arena *arena, const struct schema *schema, const void *record)
 {
-    const ProtobufCMessage *message = build_message(arena, schema, record, 1);
+    const ProtobufCMessage *message = build_message(arena, schema, record, 1).message;
     uint8_t *bytes = arena_take(arena, protobuf_c_message_get_packed_size(message), 1);
     return (struct nv50cc_bytes){(char *)bytes, protobuf_c_message_pack(message, bytes)};
 }
