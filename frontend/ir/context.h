@@ -9,7 +9,8 @@ struct ir_context {
     struct arena *arena;
     /* The IR reader needs it, to look in all the sources for what one of them has lost. */
     const struct nv50cc_request *request;
-    struct ir_recovered *recovered; /* the reader's own */
+    struct ir_recovered *recovered;    /* the reader's own, like the next */
+    VECTOR(struct binding *) bindings; /* by name id */
 
     /* Ids are dense and count from 0, so side arrays of these sizes map them to anything. */
     uint32_t name_count;

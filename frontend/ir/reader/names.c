@@ -10,12 +10,13 @@ bind_name(struct reader *reader, const char *name)
 {
     struct arena *arena = reader->builder.arena;
     uint32_t id = ir_name_id(name);
-    while (reader->bindings.count <= id)
-        VECTOR_PUSH(arena, &reader->bindings, NULL);
+    while (reader->context->bindings.count <= id)
+        VECTOR_PUSH(arena, &reader->context->bindings, NULL);
 
-    struct binding **binding = &reader->bindings.items[id];
-    if (!*binding) {
+    struct binding **binding = &reader->context->bindings.items[id];
+    if (!*binding || (*binding)->shader != reader->builder.shader) {
         *binding = ARENA_NEW(arena, struct binding);
+        (*binding)->shader = reader->builder.shader;
         (*binding)->name = name;
     }
     return *binding;

@@ -30,8 +30,9 @@ struct overload {
     struct ir_function *function;
 };
 
-/* All that one spelling stands for. */
+/* All that one spelling stands for in one shader. */
 struct binding {
+    const struct ir_shader *shader;
     const char *name;
     struct ir_variable *variable; /* while `scope` is the reader's */
     uint32_t scope;
@@ -84,9 +85,8 @@ struct reader {
     unsigned expression_depth;
     unsigned loop_depth;
     bool is_in_step;
-    struct scanner item_start;         /* of the top-level item being read */
-    struct ir_variable *gl_in;         /* a placeholder, in no list */
-    VECTOR(struct binding *) bindings; /* by name id */
+    struct scanner item_start; /* of the top-level item being read */
+    struct ir_variable *gl_in; /* a placeholder, in no list */
     VECTOR(struct undecided) undecided;
     VECTOR(struct ir_variable *) unsized_locals;
     VECTOR(struct stand_in) stand_ins;
