@@ -26,7 +26,7 @@ DATA_FILES = $(call into,$(PREFIX)/share/nv50cc/proto,$(wildcard proto/*.proto))
 	$(call into,$(docdir)/docs,$(wildcard docs/*.*)) \
 	$(call into,$(docdir)/examples,$(wildcard examples/*.*)) \
 	packaging/completion.bash:$(PREFIX)/share/bash-completion/completions/nv50cc
-UNIT_TEMPLATES = $(call into,$(unitdir)/system,$(wildcard systemd/system/* packaging/systemd/*)) \
+UNIT_TEMPLATES = $(call into,$(unitdir)/system,$(wildcard systemd/system/*)) \
 	$(call into,$(unitdir)/user,$(wildcard systemd/user/*))
 
 source_of = $(word 1,$(subst :, ,$(1)))

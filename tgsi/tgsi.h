@@ -301,12 +301,9 @@ tgsi_declarations_of(struct tgsi_program *program, enum tgsi_file file)
 /* The vertices in a geometry shader's input primitive. */
 unsigned tgsi_primitive_vertex_count(enum tgsi_primitive primitive);
 
-/* Reads one shader in Mesa's text form, and unwinds if it is malformed. Subroutines are inlined,
- * and SWITCH and the opcodes of ARB programs (LIT, DST, EXP, LOG and so on) are expanded. */
-struct tgsi_program *tgsi_read(struct compilation *compilation, struct nv50cc_bytes source);
-
-/* The same for a text of one or more shaders. Each goes to its stage's place, which must be NULL.
- */
+/* Reads one or more shaders in Mesa's text form, and unwinds if it is malformed. Each goes to its
+ * stage's place, which must be NULL. Subroutines are inlined, and SWITCH and the opcodes of ARB
+ * programs (LIT, DST, EXP, LOG and so on) are expanded. */
 void tgsi_read_stages(struct compilation *compilation, struct nv50cc_bytes source,
                       struct tgsi_program *stages[NV50CC_STAGE_COUNT]);
 

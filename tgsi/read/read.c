@@ -97,17 +97,6 @@ read_shader(struct scanner *scanner)
     return program;
 }
 
-struct tgsi_program *
-tgsi_read(struct compilation *compilation, struct nv50cc_bytes source)
-{
-    struct scanner scanner;
-    scanner_start(&scanner, compilation, source);
-    struct tgsi_program *program = read_shader(&scanner);
-    if (scanner.next != scanner.end)
-        scanner_fail(&scanner, "the end of the text");
-    return program;
-}
-
 void
 tgsi_read_stages(struct compilation *compilation, struct nv50cc_bytes source,
                  struct tgsi_program *stages[NV50CC_STAGE_COUNT])

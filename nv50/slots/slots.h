@@ -1,7 +1,7 @@
 /* Where a stage's inputs and outputs lie, and the control words that say so. The rules are those of
  * Mesa's nv50 driver, so that it can use the code as its own. */
-#ifndef NV50_SLOTS_H
-#define NV50_SLOTS_H
+#ifndef NV50_SLOTS_SLOTS_H
+#define NV50_SLOTS_SLOTS_H
 
 #include "tgsi/tgsi.h"
 
