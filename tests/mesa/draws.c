@@ -50,17 +50,6 @@ bind_textures(struct replay *replay, struct scene *scene, const struct reference
     }
 }
 
-/* Each as INDEX=GOT/WANTED; NULL if there are none. */
-static const char *
-list_wrong_words(const struct scene *scene, const uint32_t *wanted, const uint32_t *got)
-{
-    struct text list = {.arena = scene->arena};
-    for (size_t i = 0; i < scene_word_count(scene); i++)
-        if (!words_agree(scene, i, wanted[i], got[i]))
-            text_printf(&list, " %zu=%x/%x", i, got[i], wanted[i]);
-    return list.bytes.count ? arena_printf(scene->arena, "words%s", text_string(&list)) : NULL;
-}
-
 /* Gives NULL, or what went wrong. */
 static const char *
 judge(struct scene *scene, const struct chip *chip)
@@ -85,7 +74,11 @@ judge(struct scene *scene, const struct chip *chip)
     bind_textures(&replay, scene, &drawn);
     if (!replay_draw(&replay))
         return arena_printf(scene->arena, "%s", replay.fault.message);
-    return list_wrong_words(scene, wanted, replay.words);
+    for (size_t i = 0; i < count; i++)
+        if (!words_agree(scene, i, wanted[i], replay.words[i]))
+            return arena_printf(scene->arena, "word %zu is 0x%x, not 0x%x", i, replay.words[i],
+                                wanted[i]);
+    return NULL;
 }
 
 static const char *
