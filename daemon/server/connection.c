@@ -236,25 +236,14 @@ cancel_by_id(struct connection *connection, uint64_t id)
 /* ---- Frames ---- */
 
 static void
-hash_body(struct connection *connection, const Nv50cc__RequestEnvelope *envelope,
-          const uint8_t *body, size_t size)
-{
-    if (envelope->cache_policy == NV50CC__REQUEST_ENVELOPE__CACHE_POLICY__BYPASS)
-        return;
-    if (connection->hashed_bytes == 0)
-        hasher_start(&connection->body_hash);
-    hasher_add(&connection->body_hash, body + connection->hashed_bytes,
-               size - connection->hashed_bytes);
-    connection->hashed_bytes = size;
-}
-
-static void
 follow_large_frame(void *owner, const struct frame *frame, size_t arrived)
 {
+    struct connection *connection = owner;
     struct envelope_storage storage;
-    const Nv50cc__RequestEnvelope *envelope = frame_request_envelope(frame, &storage);
-    if (envelope)
-        hash_body(owner, envelope, frame->body, arrived);
+    const Nv50cc__RequestEnvelope *envelope =
+        frame->body_size > FINGERPRINTED_BYTES ? frame_request_envelope(frame, &storage) : NULL;
+    if (envelope && envelope->cache_policy != NV50CC__REQUEST_ENVELOPE__CACHE_POLICY__BYPASS)
+        body_hash_advance(&connection->body_hash, frame->body, arrived);
 }
 
 static void
@@ -289,8 +278,7 @@ take_compile(struct connection *connection, const Nv50cc__RequestEnvelope *envel
                           "cache policy %d is not offered here", envelope->cache_policy);
         return;
     }
-    hash_body(connection, envelope, frame->body, frame->body_size);
-    job_submit(connection, envelope, frame, &connection->body_hash, now);
+    job_submit(connection, envelope, frame, now);
 }
 
 static void
@@ -301,7 +289,7 @@ receive_frame(void *owner, enum frame_state state, const struct frame *frame)
     const Nv50cc__RequestEnvelope *envelope =
         frame->envelope ? frame_request_envelope(frame, &storage) : NULL;
     uint64_t now = connection->server->active_at = clock_now();
-    connection->tenant->round_cost += FRAME_COST + frame->body_size - connection->hashed_bytes;
+    connection->tenant->round_cost += FRAME_COST + frame->body_size - connection->body_hash.size;
 
     if (state != FRAME_COMPLETE || !envelope)
         refuse_frame(connection, state, frame, envelope);
@@ -315,7 +303,7 @@ receive_frame(void *owner, enum frame_state state, const struct frame *frame)
         cancel_by_id(connection, envelope->id);
     else
         operation_run(connection, envelope, frame);
-    connection->hashed_bytes = 0;
+    connection->body_hash.size = 0;
 }
 
 /* ---- Opening and closing ---- */

@@ -20,8 +20,7 @@ struct connection {
     TAILQ_ENTRY(connection) stalled_link;
 
     /* A large body is hashed as it arrives, so as not to hold up the loop. */
-    struct hasher body_hash;
-    size_t hashed_bytes;
+    struct body_hash body_hash;
 };
 
 /* One that cannot be answered at once. */

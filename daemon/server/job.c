@@ -351,23 +351,30 @@ wait_for_job(struct connection *connection, const Nv50cc__RequestEnvelope *envel
     jobs_dispatch(server);
 }
 
-/* True if the request has been answered. */
+/* These three are true if the request has been answered. */
+static bool
+answer_if_hit(struct connection *connection, const Nv50cc__RequestEnvelope *envelope,
+              struct hit hit, uint64_t now)
+{
+    if (!hit.reply)
+        return false;
+    connection_reply(connection, envelope->id,
+                     &(struct reply){.tier = hit.tier,
+                                     .message = envelope->explain ? explain_hit(hit.tier) : NULL,
+                                     .body = hit.reply});
+    blob_release(hit.reply);
+    count_answer(connection->server, connection->tenant, hit.tier, now);
+    return true;
+}
+
 static bool
 answer_from_the_past(struct connection *connection, const Nv50cc__RequestEnvelope *envelope,
                      const struct key *key, uint64_t now)
 {
     struct server *server = connection->server;
     struct hit hit = cache_find(&server->cache, connection->tenant->name, key, now);
-    if (hit.reply) {
-        connection_reply(
-            connection, envelope->id,
-            &(struct reply){.tier = hit.tier,
-                            .message = envelope->explain ? explain_hit(hit.tier) : NULL,
-                            .body = hit.reply});
-        blob_release(hit.reply);
-        count_answer(server, connection->tenant, hit.tier, now);
+    if (answer_if_hit(connection, envelope, hit, now))
         return true;
-    }
 
     const struct offender *offender = find_offender(&server->jobs, &key->scoped);
     if (count_strikes(offender, &key->scoped, now) < STRIKE_LIMIT)
@@ -380,16 +387,39 @@ answer_from_the_past(struct connection *connection, const Nv50cc__RequestEnvelop
     return true;
 }
 
+/* If it is not, `key` is filled in. */
+static bool
+answer_or_make_key(struct connection *connection, const Nv50cc__RequestEnvelope *envelope,
+                   const struct frame *frame, struct key *key, uint64_t now)
+{
+    struct cache *cache = &connection->server->cache;
+    const char *tenant = connection->tenant->name;
+    bool uses_cache = envelope->cache_policy == NV50CC__REQUEST_ENVELOPE__CACHE_POLICY__USE;
+    bool has_fingerprint = uses_cache && frame->body_size <= FINGERPRINTED_BYTES;
+    struct digest fingerprint = {0};
+    if (has_fingerprint) {
+        fingerprint =
+            fingerprint_of(cache->memory.fingerprinter, tenant, frame->body, frame->body_size);
+        if (answer_if_hit(connection, envelope, cache_find_in_memory(cache, &fingerprint, now),
+                          now))
+            return true;
+    }
+
+    body_hash_advance(&connection->body_hash, frame->body, frame->body_size);
+    *key = key_finish(&connection->body_hash, tenant);
+    if (has_fingerprint)
+        key->recent = fingerprint;
+    return uses_cache && answer_from_the_past(connection, envelope, key, now);
+}
+
 void
 job_submit(struct connection *connection, const Nv50cc__RequestEnvelope *envelope,
-           const struct frame *frame, struct hasher *body_hash, uint64_t arrived_at)
+           const struct frame *frame, uint64_t arrived_at)
 {
     tenant_count(connection->tenant, COUNTER_requests);
     struct key key = {0};
-    if (envelope->cache_policy != NV50CC__REQUEST_ENVELOPE__CACHE_POLICY__BYPASS)
-        key = key_finish(body_hash, connection->tenant->name);
-    if (envelope->cache_policy != NV50CC__REQUEST_ENVELOPE__CACHE_POLICY__USE ||
-        !answer_from_the_past(connection, envelope, &key, arrived_at))
+    if (envelope->cache_policy == NV50CC__REQUEST_ENVELOPE__CACHE_POLICY__BYPASS ||
+        !answer_or_make_key(connection, envelope, frame, &key, arrived_at))
         wait_for_job(connection, envelope, frame, &key, arrived_at);
 }
 

@@ -44,9 +44,8 @@ struct jobs {
     struct offender offenders[64];
 };
 
-/* `body_hash` has been fed the body, unless the envelope bypasses the cache. */
 void job_submit(struct connection *connection, const Nv50cc__RequestEnvelope *envelope,
-                const struct frame *frame, struct hasher *body_hash, uint64_t arrived_at);
+                const struct frame *frame, uint64_t arrived_at);
 
 /* The request no longer waits for its job, and is the caller's to finish. */
 void job_cancel(struct request *request);

@@ -19,6 +19,7 @@ struct hit {
 };
 
 struct hit cache_find(struct cache *cache, const char *tenant, const struct key *key, uint64_t now);
+struct hit cache_find_in_memory(struct cache *cache, const struct digest *recent_key, uint64_t now);
 void cache_store(struct cache *cache, const char *tenant, const struct key *key, struct blob *reply,
                  uint64_t now);
 

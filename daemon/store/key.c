@@ -40,9 +40,19 @@ build_id(void)
     return text;
 }
 
-struct key
-key_finish(struct hasher *body, const char *tenant)
+void
+body_hash_advance(struct body_hash *hash, const uint8_t *body, size_t size)
 {
+    if (hash->size == 0)
+        hasher_start(&hash->hasher);
+    hasher_add(&hash->hasher, body + hash->size, size - hash->size);
+    hash->size = size;
+}
+
+struct key
+key_finish(struct body_hash *hash, const char *tenant)
+{
+    struct hasher *body = &hash->hasher;
     struct hasher without_build = *body;
     struct digest input = hasher_finish(&without_build);
     input = digest_of(&input, sizeof input, tenant, strlen(tenant));
@@ -52,6 +62,7 @@ key_finish(struct hasher *body, const char *tenant)
     key.content = hasher_finish(body);
     key.scoped = digest_of(&key.content, sizeof key.content, tenant, strlen(tenant));
     memcpy(key.scoped.bytes, input.bytes, KEY_INPUT_BYTES);
+    key.recent = key.scoped;
     return key;
 }
 

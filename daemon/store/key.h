@@ -18,14 +18,24 @@ enum { KEY_INPUT_BYTES = 8 };
 
 struct key {
     struct digest content; /* SHA-256 of the body and the build id; packs are looked up by it */
-    struct digest scoped;  /* one tenant's name for it, in every other tier */
+    struct digest scoped;  /* one tenant's name for it, on disk and in Redis */
+    struct digest recent;  /* its name in memory: its fingerprint if it has one, else `scoped` */
 };
 
 /* The linker's hash of this program, in hexadecimal. Empty if the linker made none. */
 const char *build_id(void);
 
-/* `body` has been fed the whole of the request's body. */
-struct key key_finish(struct hasher *body, const char *tenant);
+/* The hash of as much of a request's body as has been seen. With a `size` of 0 it starts afresh. */
+struct body_hash {
+    struct hasher hasher;
+    size_t size;
+};
+
+/* `body` is from its start, and `size` never falls. */
+void body_hash_advance(struct body_hash *hash, const uint8_t *body, size_t size);
+
+/* `hash` is of the whole body. */
+struct key key_finish(struct body_hash *hash, const char *tenant);
 
 struct digest key_content(const void *body, size_t size, const char *build);
 

@@ -14,7 +14,8 @@ bool
 memory_create(struct memory *memory)
 {
     TAILQ_INIT(&memory->entries);
-    return table_create(&memory->table, BUCKET_BITS);
+    memory->fingerprinter = fingerprinter_create();
+    return memory->fingerprinter && table_create(&memory->table, BUCKET_BITS);
 }
 
 void
@@ -22,6 +23,7 @@ memory_destroy(struct memory *memory)
 {
     memory_clear(memory, NULL);
     table_destroy(&memory->table);
+    fingerprinter_destroy(memory->fingerprinter);
 }
 
 static void
@@ -35,9 +37,9 @@ remove_entry(struct memory *memory, struct memory_entry *entry)
 }
 
 struct memory_entry *
-memory_find(struct memory *memory, const struct digest *key)
+memory_find(struct memory *memory, const struct digest *recent_key)
 {
-    struct memory_entry *entry = table_find(&memory->table, key);
+    struct memory_entry *entry = table_find(&memory->table, recent_key);
     if (entry) {
         TAILQ_REMOVE(&memory->entries, entry, link);
         TAILQ_INSERT_TAIL(&memory->entries, entry, link);
@@ -46,10 +48,9 @@ memory_find(struct memory *memory, const struct digest *key)
 }
 
 struct memory_entry *
-memory_insert(struct memory *memory, const char *tenant, const struct digest *key,
-              struct blob *reply)
+memory_insert(struct memory *memory, const char *tenant, const struct key *key, struct blob *reply)
 {
-    if (reply->size > MEMORY_BYTES / 8 || table_find(&memory->table, key))
+    if (reply->size > MEMORY_BYTES / 8 || table_find(&memory->table, &key->recent))
         return NULL;
     for (struct memory_entry *oldest = TAILQ_FIRST(&memory->entries), *next;
          memory->bytes + entry_cost(reply) > MEMORY_BYTES; oldest = next) {
@@ -61,7 +62,8 @@ memory_insert(struct memory *memory, const char *tenant, const struct digest *ke
     struct memory_entry *entry = malloc(sizeof *entry + name_size);
     if (!entry)
         return NULL;
-    *entry = (struct memory_entry){.node.key = *key, .reply = blob_retain(reply)};
+    *entry = (struct memory_entry){
+        .node.key = key->recent, .scoped_key = key->scoped, .reply = blob_retain(reply)};
     memcpy(entry->tenant, tenant, name_size);
     table_insert(&memory->table, &entry->node);
     TAILQ_INSERT_TAIL(&memory->entries, entry, link);

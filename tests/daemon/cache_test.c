@@ -1,3 +1,4 @@
+#include "daemon/store/fingerprint.h"
 #include "tests/support/samples.h"
 #include "util/text.h"
 
@@ -326,5 +327,33 @@ TEST(a_rebuilt_compiler_serves_none_of_the_old_ones_entries)
     assert_contains(peer_ask(&peer, (struct ask){.explain = true}, sample_body(0)).message,
                     "another build");
     assert_int_equal(compile_range(&peer, 1, ENTRIES - 1), 0);
+    daemon_destroy(daemon);
+}
+
+static void
+assert_tiers(struct peer *peer, size_t padding, Nv50cc__ReplyEnvelope__Tier first)
+{
+    /* The two bodies differ only in their last few dozen bytes. */
+    for (unsigned ask = 0; ask < 4; ask++) {
+        struct nv50cc_bytes body = large_body(1 + ask % 2, 0, padding);
+        struct response response = peer_ask(peer, (struct ask){0}, body);
+        assert_right_reply(&response, body);
+        assert_int_equal(response.tier, ask < 2 ? first : TIER(MEMORY));
+    }
+}
+
+TEST(a_request_of_any_size_is_found_in_memory_and_on_disk_by_its_own_tenant)
+{
+    size_t largest = FINGERPRINTED_BYTES - (large_body(1, 0, 1 << 18).size - (1 << 18));
+    const size_t paddings[] = {0, 200 << 10, largest, largest + 1, 2 << 20};
+    assert_int_equal(large_body(1, 0, largest).size, FINGERPRINTED_BYTES);
+
+    struct daemon *daemon = daemon_start(NULL);
+    for (int restarted = 0; restarted < 2; restarted++) {
+        struct peer peers[] = {peer_connect(daemon), peer_connect_app(daemon, "other")};
+        for (size_t i = 0; i < 2 * ARRAY_LENGTH(paddings); i++)
+            assert_tiers(&peers[i % 2], paddings[i / 2], restarted ? TIER(DISK) : TIER(COMPILED));
+        daemon_restart(daemon);
+    }
     daemon_destroy(daemon);
 }
