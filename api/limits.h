@@ -5,7 +5,7 @@
 enum {
     LIMIT_REQUEST_BYTES = 16 << 20,
     LIMIT_NESTING = 256,
-    LIMIT_OPERATIONS = 1 << 20, /* live scalar ones in a stage: 8 for each instruction that fits */
+    LIMIT_OPERATIONS = 1 << 19, /* live scalar ones in a stage: 4 for each instruction that fits */
     LIMIT_COMPILE_SECONDS = 10,
     LIMIT_COMPILE_BYTES = 512 << 20,
 };

@@ -29,6 +29,22 @@ run_optional_pass(struct function *function, bool (*pass)(struct function *), en
         run_pass(function, pass, pass_table[id].name);
 }
 
+/* Once combined, each of these operations is sure to take a word of its own. */
+static void
+refuse_too_much_code(struct function *function)
+{
+    if (4 * (size_t)function->insn_count <= LIMIT_CODE_BYTES)
+        return;
+    size_t bytes = 0;
+    for_each_insn (insn, function)
+        bytes +=
+            insn->op < ISA_OP_COUNT && insn->op != ISA_MOV && insn->op != ISA_STORE_OUTPUT ? 4 : 0;
+    if (bytes > LIMIT_CODE_BYTES)
+        report_fatal(function->compilation, NO_LOCATION,
+                     "the code takes at least %zu bytes; the limit for a stage is %d", bytes,
+                     LIMIT_CODE_BYTES);
+}
+
 static void
 optimise(struct function *function)
 {
@@ -40,6 +56,7 @@ optimise(struct function *function)
     run_optional_pass(function, nv50_forward_memory, PASS_MEMORY_OPT);
     run_optional_pass(function, nv50_reassociate, PASS_REASSOCIATION);
     run_pass(function, nv50_combine, "multiply_add, modifier_folding and predication");
+    refuse_too_much_code(function);
     run_optional_pass(function, nv50_sink, PASS_SCHEDULING);
     run_optional_pass(function, nv50_hoist, PASS_SCHEDULING);
 

@@ -85,14 +85,15 @@ TEST(an_inlining_bomb)
 
 TEST(the_size_of_the_code)
 {
-    assert_refused(large_body(1, 40000, 0), "the limit for a stage is 524288");
-    assert_refused(large_body(1, LIMIT_OPERATIONS / 8 - 2, 0), "the limit for a stage is 524288");
+    assert_refused(large_body(1, 40000, 0), "bytes; the limit for a stage is 524288");
+    assert_refused(large_body(1, LIMIT_OPERATIONS / 8 - 2, 0),
+                   "bytes; the limit for a stage is 524288");
 }
 
 TEST(the_number_of_operations)
 {
-    assert_refused(large_body(1, 200000, 0), "operations; the limit for a stage is 1048576");
-    assert_refused(large_body(1, 500000, 0), "operations; the limit for a stage is 1048576");
+    assert_refused(large_body(1, 200000, 0), "operations; the limit for a stage is 524288");
+    assert_refused(large_body(1, 500000, 0), "operations; the limit for a stage is 524288");
 }
 
 TEST(the_memory_of_a_compile)
