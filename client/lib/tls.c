@@ -20,6 +20,7 @@
     X(SSL_CTX_free);                                                                               \
     X(SSL_CTX_load_verify_file);                                                                   \
     X(SSL_CTX_new);                                                                                \
+    X(SSL_CTX_set_ciphersuites);                                                                   \
     X(SSL_CTX_set_default_passwd_cb_userdata);                                                     \
     X(SSL_CTX_set_verify);                                                                         \
     X(SSL_CTX_use_PrivateKey_file);                                                                \
@@ -83,6 +84,9 @@ configure(SSL_CTX *context, struct failure *failure)
                                       "NV50CC_TLS_KEY and NV50CC_TLS_CA");
 
     openssl.SSL_CTX_ctrl(context, SSL_CTRL_SET_MIN_PROTO_VERSION, TLS1_3_VERSION, NULL);
+    /* OpenSSL's usual three, the quickest first: the cipher is much of a hit's time. */
+    openssl.SSL_CTX_set_ciphersuites(
+        context, "TLS_AES_128_GCM_SHA256:TLS_AES_256_GCM_SHA384:TLS_CHACHA20_POLY1305_SHA256");
     openssl.SSL_CTX_set_verify(context, SSL_VERIFY_PEER, NULL);
     /* With no passphrase at all, OpenSSL would ask for one on the application's terminal. */
     openssl.SSL_CTX_set_default_passwd_cb_userdata(context, "");
