@@ -69,12 +69,20 @@ release_sent_body(const void *data, size_t size, void *blob)
 static bool
 append_body(struct evbuffer *output, struct blob *body)
 {
-    if (body->size <= COPY_LIMIT)
-        return evbuffer_add(output, body->data, body->size) == 0;
     if (evbuffer_add_reference(output, body->data, body->size, release_sent_body, body) != 0)
         return false;
     blob_retain(body);
     return true;
+}
+
+/* Gives how many bytes went straight out. Whatever stops the write will stop the next one too. */
+static size_t
+write_at_once(struct channel *channel, const uint8_t *bytes, size_t size)
+{
+    if (channel->tls || channel->corked || channel_unsent_bytes(channel))
+        return 0;
+    ssize_t count = write(channel->sink, bytes, size);
+    return MAX(count, 0);
 }
 
 void
@@ -82,13 +90,19 @@ channel_send(struct channel *channel, const ProtobufCMessage *envelope, struct b
 {
     if (channel->error)
         return;
-    uint8_t head[FRAME_HEAD_LIMIT];
+    /* In one piece, a small frame is one plain write, or one TLS record. */
+    uint8_t start[FRAME_HEAD_LIMIT + COPY_LIMIT];
     size_t body_size = body ? body->size : 0;
-    size_t head_size = frame_write_head(head, envelope, body_size);
-    /* In one piece, a small frame is also one TLS record. */
-    if (evbuffer_expand(channel->output, head_size + (body_size <= COPY_LIMIT ? body_size : 0)) ||
-        evbuffer_add(channel->output, head, head_size) ||
-        (body && !append_body(channel->output, body)))
+    size_t size = frame_write_head(start, envelope, body_size);
+    bool is_small = body_size <= COPY_LIMIT;
+    if (body && is_small)
+        size = (uint8_t *)mempcpy(start + size, body->data, body_size) - start;
+    size_t sent = is_small ? write_at_once(channel, start, size) : 0;
+    if (sent == size)
+        return;
+
+    if (evbuffer_add(channel->output, start + sent, size - sent) != 0 ||
+        (!is_small && !append_body(channel->output, body)))
         channel_fail(channel, ENOMEM);
     else if (!channel->corked)
         flush_output(channel);
