@@ -1,6 +1,6 @@
 #include "nv50/ir/builder.h"
 
-enum { FEWEST_BUCKETS = 32 };
+enum { FEWEST_BUCKETS = 32, NEARBY_BUCKETS = 4096 };
 
 void
 builder_start(struct builder *builder, struct function *function, size_t expected_count)
@@ -151,17 +151,21 @@ matches_commuted(const struct insn *insn, const struct insn_recipe *recipe)
 }
 
 /* The hash ignores the order of the sources. It decides no order in the output, so addresses may
- * enter it. */
+ * enter it. The bucket lies near the one that the newest source's id names, so that in a large
+ * function the part of the table in use moves along with the code, and stays in the cache. */
 static struct insn **
 bucket_of(const struct builder *builder, const struct insn_recipe *recipe)
 {
     uint64_t hash = recipe->payload + ((uint64_t)recipe->op << 32) + recipe->mode + recipe->bank;
+    uint32_t newest = 0;
     for (unsigned i = 0; i < recipe->source_count; i++) {
         uint64_t address = (uintptr_t)recipe->sources[i].def;
+        newest = MAX(newest, recipe->sources[i].def->id);
         hash += address * address >> 3;
     }
     hash = (hash ^ hash >> 23) * UINT64_C(0x9e3779b97f4a7c15);
-    return &builder->buckets[hash >> 36 & builder->bucket_mask];
+    uint32_t index = recipe->source_count ? newest + (hash >> 36) % NEARBY_BUCKETS : hash >> 36;
+    return &builder->buckets[index & builder->bucket_mask];
 }
 
 static struct insn *

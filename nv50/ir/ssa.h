@@ -139,12 +139,19 @@ struct function {
 
 /* The list mostly follows the order of memory, but by strides too uneven for the processor to see.
  * Fetching ahead keeps a walk's cost in step with its length once a function outgrows the cache. */
+enum { FETCH_DISTANCE = 2048, CACHE_LINE = 64 };
+
+static inline void
+fetch_around(const struct insn *insn, int distance)
+{
+    for (int line = 0; line < 3; line++)
+        __builtin_prefetch((const char *)insn + distance + line * CACHE_LINE);
+}
+
 static inline struct insn *
 following(const struct insn *insn)
 {
-    enum { AHEAD = 2048, CACHE_LINE = 64 };
-    for (unsigned line = 0; line < 3; line++)
-        __builtin_prefetch((const char *)insn + AHEAD + line * CACHE_LINE);
+    fetch_around(insn, FETCH_DISTANCE);
     return insn->next;
 }
 

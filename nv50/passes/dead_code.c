@@ -22,6 +22,7 @@ mark_from(struct worklist *worklist, struct insn *root)
     need(worklist, root);
     while (worklist->count) {
         struct insn *insn = worklist->items[--worklist->count];
+        fetch_around(insn, -FETCH_DISTANCE);
         for_each_source (source, insn) {
             use_attach(source);
             need(worklist, source->def);
